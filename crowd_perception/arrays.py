@@ -1,0 +1,12 @@
+"""Names for the array types that pass between stages."""
+
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
+
+Picture: TypeAlias = NDArray[Any]
+"""(height, width, 3) uint8, in OpenCV's blue, green, red order."""
+
+Floats: TypeAlias = NDArray[Any]
+Ints: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[Any]

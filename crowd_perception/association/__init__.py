@@ -1,0 +1,1 @@
+"""The association stage: GD³A."""

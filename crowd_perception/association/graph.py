@@ -1,0 +1,79 @@
+"""Which descriptors of two frames may look at, and match, which.
+
+Once camera motion is removed, a person is near where they were. Keeping only each descriptor's nearest
+neighbours makes attention and transport linear in the number of people instead of quadratic.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy.spatial import KDTree
+from torch import Tensor
+
+from crowd_perception.arrays import Floats, Ints
+from crowd_perception.geometry.homography import transform
+
+_BORDER_RANGE = 32.0  # px within which the other frame's border matters
+NODE_FEATURES = 4
+
+
+class Graph(NamedTuple):
+    """The N descriptors of the earlier frame, followed by the M of the later one."""
+
+    positions: Tensor  # (N + M, 2) pixels of the later frame
+    features: Tensor  # (N + M, NODE_FEATURES) centred position, density, and depth inside the other view
+    same_frame: Tensor  # (N + M, K) neighbours
+    other_frame: Tensor  # (N + M, K) neighbours
+    earlier: Tensor  # (E,) ends in 0..N of the candidate matches
+    later: Tensor  # (E,) ends in 0..M
+    split: int  # N
+
+
+def build_graph(
+    positions: tuple[Floats, Floats],
+    persons: tuple[Floats, Floats],
+    *,
+    motion: Floats,
+    size: tuple[float, float],
+    neighbours: int,
+    device: torch.device,
+) -> Graph:
+    """`motion` maps the earlier frame's pixels to the later's. Neither frame may be without descriptors."""
+    earlier, later = transform(motion, positions[0]), positions[1]
+    both, extent, split = np.vstack([earlier, later]), np.array(size), len(earlier)
+    in_other_view = np.vstack([earlier, transform(np.linalg.inv(motion), later)])
+    depth = np.minimum(in_other_view, extent - in_other_view).min(axis=1)
+    centred = ((both - extent / 2) / (0.7 * extent.max())).clip(-1, 1)
+    features = np.column_stack([centred, np.log(np.concatenate(persons)) / 2 + 1, (depth / _BORDER_RANGE).clip(-1, 1)])
+
+    trees = KDTree(earlier), KDTree(later)
+    same = [_nearest(trees[0], earlier, neighbours // 2), split + _nearest(trees[1], later, neighbours // 2)]
+    forward, backward = _nearest(trees[1], earlier, neighbours), _nearest(trees[0], later, neighbours)
+    codes = np.sort(
+        np.concatenate(
+            [np.arange(split)[:, None] * len(later) + forward, backward * len(later) + np.arange(len(later))[:, None]],
+            axis=None,
+        )
+    )
+    edges = np.divmod(codes[np.diff(codes, prepend=-1) > 0], len(later))
+
+    def tensor(array: Floats, dtype: torch.dtype = torch.long) -> Tensor:
+        return torch.as_tensor(array, dtype=dtype, device=device)
+
+    return Graph(
+        positions=tensor(both, torch.float32),
+        features=tensor(features, torch.float32),
+        same_frame=tensor(np.vstack(same)),
+        other_frame=tensor(np.vstack([split + forward, backward])),
+        earlier=tensor(edges[0]),
+        later=tensor(edges[1]),
+        split=split,
+    )
+
+
+def _nearest(tree: KDTree, points: Floats, count: int) -> Ints:
+    """(len(points), count) indices. Where the tree holds fewer points than that, they repeat in turn."""
+    found = min(count, tree.n)
+    indices = np.reshape(tree.query(points, found)[1], (len(points), found))
+    return indices if found == count else indices[:, np.arange(count) % found]

@@ -1,0 +1,165 @@
+"""The `crowd-perception` command. Each command imports what it needs when it runs, so that --help is quick."""
+
+import json
+import logging
+import os
+import sys
+from dataclasses import asdict
+from enum import Enum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from crowd_perception.errors import CrowdPerceptionError, InputError
+
+if TYPE_CHECKING:
+    from crowd_perception.settings import Settings
+
+app = typer.Typer(
+    help="Count and track people from a moving drone.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+SettingsFile = Annotated[Path | None, Option("--settings", help="A YAML file of settings.")]
+Weights = Annotated[Path | None, Option(help="A weights file to use instead of the shipped one.")]
+Backend = Annotated[str | None, Option(help="auto (the default), openvino, torch or cuda.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+_EXTRAS = {"huggingface_hub": "train", "trackeval": "evaluate", "jupedsim": "simulate", "shapely": "simulate"}
+
+
+class Task(str, Enum):
+    VIDEO = "video"
+    DENSITY = "density"
+
+
+@app.command()
+def analyze(
+    source: Annotated[Path, Argument(metavar="INPUT", help="A video, or a folder of frames.")],
+    out: Annotated[Path, Option(help="The folder for the results.")],
+    fps: Annotated[float | None, Option(help="Frames a second. A video has its own; a folder gets 2.5.")] = None,
+    video: Annotated[bool, Option("--video", help="Also write annotated.mp4, and a frame into the report.")] = False,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier results in the folder.")] = False,
+    settings: SettingsFile = None,
+    weights: Weights = None,
+    backend: Backend = None,
+) -> None:
+    """Count and track the people in a recording, and write a report."""
+    from crowd_perception import analysis
+    from crowd_perception.io.results import REPORT
+
+    chosen = _settings(settings, weights, backend)
+    summary = analysis.analyze(source, out, fps=fps, settings=chosen, video=video, overwrite=overwrite, progress=True)
+    print(f"{summary.unique_count:.0f} different people in {summary.frames} frames. Report: {out / REPORT}")
+
+
+@app.command()
+def count(
+    images: Annotated[list[str], Argument(metavar="IMAGE...")],
+    as_json: Json = False,
+    settings: SettingsFile = None,
+    weights: Weights = None,
+    backend: Backend = None,
+) -> None:
+    """Count the people in each picture."""
+    from crowd_perception.density.stage import DensityStage
+    from crowd_perception.io.pictures import read_picture
+
+    stage = DensityStage(_settings(settings, weights, backend))
+    rows: list[dict[str, Any]] = []
+    for image in images:
+        try:
+            rows.append({"image": image, "count": round(stage.estimate(read_picture(Path(image))).map.count, 2)})
+        except InputError as error:
+            rows.append({"image": image, "count": None, "error": str(error)})
+            print(f"error: {error}", file=sys.stderr)
+        else:
+            if not as_json:
+                print(f"{rows[-1]['count']:8.1f}  {image}")
+    if as_json:
+        print(json.dumps(rows, indent=2))
+    raise typer.Exit(any("error" in row for row in rows))
+
+
+@app.command()
+def evaluate(
+    path: Annotated[Path, Argument(help="A labelled data set, or a split file such as test.txt.")],
+    task: Annotated[Task, Option(help="Score unique counts and tracks, or each picture's count.")] = Task.VIDEO,
+    fps: Annotated[float, Option(min=0.01, max=1000, help="Frames a second of the clips.")] = 2.5,
+    as_json: Json = False,
+    settings: SettingsFile = None,
+    weights: Weights = None,
+    backend: Backend = None,
+) -> None:
+    """Score the pipeline against labels."""
+    from crowd_perception.evaluation.tables import as_text
+    from crowd_perception.io.datasets import read_dataset
+
+    clips, chosen = read_dataset(path), _settings(settings, weights, backend)
+    if task is Task.DENSITY:
+        from crowd_perception.evaluation.density import evaluate_density
+
+        document = asdict(evaluate_density(clips, chosen))
+    else:
+        from crowd_perception.evaluation.video import evaluate_clips, score_document
+
+        document = score_document(evaluate_clips(clips, chosen, fps=fps))
+    print(json.dumps(document, indent=2) if as_json else as_text(document))
+
+
+@app.command()
+def train(
+    recipe: Annotated[Path, Argument(help="A YAML recipe, such as config/training/shipped.yaml.")],
+    data: Annotated[Path, Option(help="The folder that the recipe's data sets are in.")],
+    out: Annotated[Path, Option(help="The folder for checkpoints and weights. Give it again to resume.")],
+    start: Annotated[str | None, Option(help="Weights to fine-tune: a file, or 'shipped'.")] = None,
+) -> None:
+    """Train the networks."""
+    from crowd_perception.training import run
+    from crowd_perception.training.recipe import Recipe
+    from crowd_perception.weights import SHIPPED
+
+    initial = SHIPPED if start == "shipped" else Path(start) if start else None
+    print(f"Weights: {run.train(Recipe.read(recipe), data=data, out=out, start=initial)}")
+
+
+@app.command()
+def simulate(
+    out: Annotated[Path, Argument(help="The folder to write, in the MovingDroneCrowd layout.")],
+    flights: Annotated[int, Option(min=1, help="How many, each with another crowd, height and tilt.")] = 1,
+    seed: Annotated[int, Option(min=0, help="Seed of the first flight; the others count up from it.")] = 0,
+    frames: Annotated[int, Option(min=1, max=20_000, help="Frames of each flight.")] = 50,
+    fps: Annotated[float, Option(min=0.5, max=120, help="Frames a second.")] = 2.5,
+) -> None:
+    """Render labelled flights over simulated crowds."""
+    from crowd_perception.simulation.flight import Flight, write_flight
+
+    for index in range(flights):
+        folder, people = write_flight(Flight.random(seed + index, frames=frames, fps=fps), out)
+        print(f"{folder}: {people} simulated people")
+
+
+def _settings(path: Path | None, weights: Path | None, backend: str | None) -> "Settings":
+    from crowd_perception.settings import Settings
+
+    values = (Settings.read(path) if path else Settings()).model_dump()
+    values["runtime"] |= {name: str(value) for name, value in (("weights", weights), ("backend", backend)) if value}
+    return Settings.parse(values, "options")
+
+
+def main() -> None:
+    logging.basicConfig(format="warning: %(message)s")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")  # its notes on damaged pictures repeat our errors
+    try:
+        app(prog_name="crowd-perception")
+    except (CrowdPerceptionError, OSError) as error:
+        sys.exit(f"error: {error}")
+    except ModuleNotFoundError as error:
+        if error.name not in _EXTRAS:
+            raise
+        sys.exit(f"error: {error.name} is not installed; in the checkout, run: pip install '.[{_EXTRAS[error.name]}]'")

@@ -1,0 +1,1 @@
+"""The density stage: a density map, heads and descriptors from each picture."""

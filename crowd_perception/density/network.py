@@ -1,0 +1,131 @@
+"""The light network that turns a picture into a density map and descriptors.
+
+The backbone is MobileNetV4-conv-small up to stride 16, with its stem narrowed from 32 to 16 channels:
+at stride 2 the wider stem costs a sixth of the whole pass.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from crowd_perception.density.grid import DESCRIPTOR_SIZE
+
+STEM_CHANNELS = 16
+PYRAMID_CHANNELS = 48
+PIXEL_MEAN, PIXEL_SCALE = 114.0, 58.0
+
+
+class Features(NamedTuple):
+    """Feature maps of a batch of H × W pictures."""
+
+    fine: Tensor  # (B, 64, H/8, W/8)
+    coarse: Tensor  # (B, 96, H/16, W/16)
+    merged: Tensor  # (B, 48, H/8, W/8)
+
+
+class Conv(nn.Module):
+    """Convolution, batch normalisation and an optional ReLU."""
+
+    def __init__(
+        self, inputs: int, outputs: int, kernel: int = 1, *, stride: int = 1, groups: int = 1, relu: bool = True
+    ) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, groups=groups, bias=False)
+        self.bn = nn.BatchNorm2d(outputs)
+        self.relu = relu
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = self.bn(self.conv(x))
+        return functional.relu(x, inplace=True) if self.relu else x
+
+
+class Bottleneck(nn.Module):
+    """MobileNetV4's inverted bottleneck. A kernel size of 0 leaves that depthwise convolution out."""
+
+    def __init__(self, inputs: int, hidden: int, outputs: int, *, start: int, middle: int, stride: int = 1) -> None:
+        super().__init__()
+        self.dw_start = Conv(inputs, inputs, start, groups=inputs, relu=False) if start else nn.Identity()
+        self.pw_exp = Conv(inputs, hidden)
+        self.dw_mid = Conv(hidden, hidden, middle, stride=stride, groups=hidden) if middle else nn.Identity()
+        self.pw_proj = Conv(hidden, outputs, relu=False)
+        self.residual = stride == 1 and inputs == outputs
+
+    def forward(self, x: Tensor) -> Tensor:
+        y: Tensor = self.pw_proj(self.dw_mid(self.pw_exp(self.dw_start(x))))
+        return x + y if self.residual else y
+
+
+def separable(inputs: int, outputs: int, kernel: int) -> nn.Sequential:
+    return nn.Sequential(Conv(inputs, inputs, kernel, groups=inputs, relu=False), Conv(inputs, outputs))
+
+
+def doubled(x: Tensor) -> Tensor:
+    return functional.interpolate(x, scale_factor=2.0)
+
+
+class DensityNetwork(nn.Module):
+    """Backbone, feature pyramid and density head."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = Conv(3, STEM_CHANNELS, 3, stride=2)
+        self.blocks = nn.ModuleList(
+            [
+                nn.Sequential(Conv(STEM_CHANNELS, 32, 3, stride=2), Conv(32, 32)),
+                nn.Sequential(Conv(32, 96, 3, stride=2), Conv(96, 64)),
+                nn.Sequential(
+                    Bottleneck(64, 192, 96, start=5, middle=5, stride=2),
+                    *(Bottleneck(96, 192, 96, start=0, middle=3) for _ in range(4)),
+                    Bottleneck(96, 384, 96, start=3, middle=0),
+                ),
+            ]
+        )
+        width = PYRAMID_CHANNELS
+        self.lateral_fine = Conv(64, width, relu=False)
+        # Each coarse cell speaks separately for its four fine cells, which keeps heads sharp.
+        self.lateral_coarse = nn.Sequential(Conv(96, 4 * width, relu=False), nn.PixelShuffle(2))
+        self.merge = nn.Sequential(nn.ReLU(inplace=True), separable(width, width, 3), separable(width, width, 3))
+        self.head = nn.Conv2d(width, 4, 1)
+        self.head.bias = nn.Parameter(torch.full((4,), -5.0))  # start from nearly empty ground
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Features]:
+        """Map (B, H, W, 3) uint8 BGR pictures to (B, H/4, W/4) persons a cell. H and W are multiples of 16."""
+        x = (pictures.permute(0, 3, 1, 2).float() - PIXEL_MEAN) / PIXEL_SCALE
+        fine = self.blocks[1](self.blocks[0](self.stem(x)))
+        coarse = self.blocks[2](fine)
+        merged = self.merge(self.lateral_fine(fine) + self.lateral_coarse(coarse))
+        density = functional.softplus(functional.pixel_shuffle(self.head(merged), 2)[:, 0]) / 4
+        return density, Features(fine, coarse, merged)
+
+
+class DescriptorHead(nn.Module):
+    """What each stride-8 cell and its surroundings look like."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        size = DESCRIPTOR_SIZE
+        self.fine = nn.Conv2d(64, size, 1)
+        self.coarse = nn.Conv2d(96, size, 1)
+        self.merged = nn.Conv2d(PYRAMID_CHANNELS, size, 1)
+        self.mix = nn.Sequential(nn.Conv2d(size, size, 5, padding=2, groups=size), nn.ReLU(), nn.Conv2d(size, size, 1))
+
+    def forward(self, features: Features) -> Tensor:
+        """Return (B, DESCRIPTOR_SIZE, H/8, W/8) descriptors."""
+        x: Tensor = self.fine(features.fine) + doubled(self.coarse(features.coarse)) + self.merged(features.merged)
+        mixed: Tensor = self.mix(x)
+        return x + mixed
+
+
+class FrameNetwork(nn.Module):
+    """The one pass that the density stage makes over a frame."""
+
+    def __init__(self, density: DensityNetwork, descriptor: DescriptorHead) -> None:
+        super().__init__()
+        self.density, self.descriptor = density, descriptor
+
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+        """Map (B, H, W, 3) pictures to (B, H/4, W/4) density and (B, DESCRIPTOR_SIZE, H/8, W/8) descriptors."""
+        density, features = self.density(pictures)
+        return density, self.descriptor(features)

@@ -1,0 +1,18 @@
+"""What goes into the pipeline."""
+
+from dataclasses import dataclass
+
+from crowd_perception.arrays import Picture
+
+SECOND = 1_000_000_000
+"""Stamps are whole nanoseconds, as in ROS, so that live and offline runs see exactly the same intervals."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    picture: Picture
+    """(height, width, 3) uint8, blue, green, red."""
+    stamp: int
+    """When it was taken, in nanoseconds on any clock."""
+    number: int = 0
+    """Its place in a video or folder, from 1. Only the result files use it."""

@@ -1,0 +1,1 @@
+"""Camera motion and the transforms that remove it."""

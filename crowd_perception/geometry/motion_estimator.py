@@ -1,0 +1,64 @@
+"""Follow the camera through a flight."""
+
+import secrets
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from crowd_perception.frame import SECOND
+from crowd_perception.geometry.motion import CameraMotion, MotionQuality
+from crowd_perception.geometry.registration import Thumbnail, register
+
+# Between neighbouring frames of a video, walking is too small to tell from the ground's motion. So
+# frames are measured against a key frame that is kept for this long, which also slows drift.
+_KEY_LIFETIME = 0.3 * SECOND
+_KEY_REACH = 0.15  # of the long side
+_MAX_DISTORTION = 1e4  # condition number past which chained homographies begin to lose precision
+
+
+@dataclass(frozen=True)
+class _Key:
+    thumbnail: Thumbnail
+    stamp: int
+    motion: CameraMotion
+
+
+class MotionEstimator:
+    def __init__(self) -> None:
+        # A random start keeps a restarted estimator's anchors apart from those of the one before.
+        self._last = CameraMotion(MotionQuality.UNKNOWN, secrets.randbits(62), np.eye(3))
+        self._key: _Key | None = None
+        self._missed = False  # one frame that does not fit may be a glitch; a second is a cut
+
+    def update(self, thumbnail: Thumbnail, stamp: int) -> CameraMotion:
+        if self._key and stamp < self._key.stamp:
+            self._key = None
+        if thumbnail.is_blank:
+            return replace(self._last, quality=MotionQuality.UNKNOWN)
+
+        motion = self._follow(self._key, thumbnail, stamp) if self._key else None
+        if motion is None:
+            if self._key and not self._missed:
+                self._missed = True
+                return replace(self._last, quality=MotionQuality.UNKNOWN)
+            motion = CameraMotion(MotionQuality.CUT, self._last.anchor + 1, np.eye(3))
+            self._key = _Key(thumbnail, stamp, motion)
+        self._last, self._missed = motion, False
+        return motion
+
+    def _follow(self, key: _Key, thumbnail: Thumbnail, stamp: int) -> CameraMotion | None:
+        found = register(key.thumbnail, thumbnail, guess=np.linalg.solve(self._last.to_anchor, key.motion.to_anchor))
+        if found is None:
+            return None
+        to_anchor = key.motion.to_anchor @ np.linalg.inv(found.homography)
+        to_anchor /= np.cbrt(np.linalg.det(to_anchor))
+        quality = MotionQuality.GROUND if found.on_ground else MotionQuality.CROWD
+        motion = replace(key.motion, quality=quality, to_anchor=to_anchor)
+
+        to_unit = np.diag([1 / max(thumbnail.size), 1 / max(thumbnail.size), 1]) @ thumbnail.from_picture
+        step = to_unit @ found.homography @ np.linalg.inv(to_unit)
+        if stamp - key.stamp >= _KEY_LIFETIME or np.abs(step / step[2, 2] - np.eye(3)).max() > _KEY_REACH:
+            if np.linalg.cond(to_unit @ to_anchor @ np.linalg.inv(to_unit)) > _MAX_DISTORTION:
+                motion = CameraMotion(quality, motion.anchor + 1, np.eye(3), np.linalg.inv(to_anchor))
+            self._key = _Key(thumbnail, stamp, motion)
+        return motion

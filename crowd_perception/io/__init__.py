@@ -1,0 +1,1 @@
+"""Pictures, videos, labelled data sets and result files."""

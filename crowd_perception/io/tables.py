@@ -1,0 +1,43 @@
+"""Label files that hold a row of numbers a line."""
+
+import math
+import re
+from pathlib import Path
+
+import numpy as np
+
+from crowd_perception.arrays import Floats
+from crowd_perception.errors import InputError
+
+
+def read_table(path: Path, *, columns: int) -> Floats:
+    """The first `columns` numbers of every row, as (rows, columns).
+
+    Commas, semicolons, tabs or spaces separate them. Empty rows, and title or header rows above the
+    first number, are passed over.
+    """
+    try:
+        lines = path.read_text("utf-8-sig", "replace").splitlines()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    rows: list[list[float]] = []
+    for number, line in enumerate(lines, start=1):
+        fields = _fields(line)
+        if not any(fields) or (not rows and not re.fullmatch(r"[-+.\deE]+", fields[0])):
+            continue
+        try:
+            row = [float(text) for text in fields[:columns]]
+        except ValueError:
+            row = []
+        if len(row) < columns or not all(map(math.isfinite, row)):
+            raise InputError(f"{path}, line {number}: expected {columns} numbers, found {line[:60]!r}")
+        rows.append(row)
+    if not rows and any(character.isdigit() for line in lines for character in line):
+        raise InputError(f"{path}: no row starts with a number; save it as UTF-8 comma-separated text")
+    return np.array(rows, float).reshape(-1, columns)
+
+
+def _fields(line: str) -> list[str]:
+    separator = next((mark for mark in ";\t," if mark in line), None)
+    # Beside another separator, a comma is a decimal mark.
+    return [text.strip(' "').replace(",", ".") for text in line.split(separator)]

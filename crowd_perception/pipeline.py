@@ -1,0 +1,56 @@
+"""The stages in a row."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from crowd_perception.association.stage import AssociationStage
+from crowd_perception.density.backends import CONCURRENT_PICTURES
+from crowd_perception.density.result import Density
+from crowd_perception.density.stage import DensityStage, Estimate
+from crowd_perception.errors import InputError
+from crowd_perception.frame import Frame
+from crowd_perception.result import FrameResult
+from crowd_perception.settings import Settings
+from crowd_perception.tracking.stage import TrackerStage
+
+_LOOK_AHEAD = 2 * CONCURRENT_PICTURES  # frames
+
+
+class Pipeline:
+    """Counts and tracks the people of one flight. A stamp earlier than the last starts a new count."""
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        self._density = DensityStage(settings)
+        self._association = AssociationStage(settings)
+        self._tracker = TrackerStage(settings)
+
+    def process(self, frame: Frame) -> FrameResult:
+        return self._follow(frame, self._density.process(frame))
+
+    def run(self, frames: Iterable[Frame]) -> Iterator[FrameResult]:
+        """The results of `process` for recorded frames, sooner: the network works a few frames ahead."""
+        waiting: deque[tuple[Frame, Future[Estimate]]] = deque()
+
+        def finish(keep: int) -> Iterator[FrameResult]:
+            while len(waiting) > keep:
+                frame, estimate = waiting.popleft()
+                yield self._follow(frame, self._density.place(estimate.result(), frame.stamp))
+
+        with ThreadPoolExecutor(CONCURRENT_PICTURES) as workers:
+            source = iter(frames)
+            while True:
+                try:
+                    frame = next(source)
+                except StopIteration:
+                    break
+                except InputError:
+                    yield from finish(keep=0)  # the frames before the damage are good
+                    raise
+                waiting.append((frame, workers.submit(self._density.estimate, frame.picture, concurrent=True)))
+                yield from finish(keep=_LOOK_AHEAD)
+            yield from finish(keep=0)
+
+    def _follow(self, frame: Frame, density: Density) -> FrameResult:
+        association = self._association.process(density)
+        return FrameResult(frame, density, association, self._tracker.process(association))

@@ -1,0 +1,1 @@
+"""What people look at: report.html and its pictures."""

@@ -1,0 +1,16 @@
+"""What comes out of the pipeline."""
+
+from dataclasses import dataclass
+
+from crowd_perception.association.result import Association
+from crowd_perception.density.result import Density
+from crowd_perception.frame import Frame
+from crowd_perception.tracking.result import Tracks
+
+
+@dataclass(frozen=True)
+class FrameResult:
+    frame: Frame
+    density: Density
+    association: Association
+    tracks: Tracks

@@ -1,0 +1,96 @@
+"""What every node does alike: parameters, surviving a bad frame, diagnostics, and starting and stopping."""
+
+import sys
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import ExternalShutdownException
+from rclpy.node import Node
+from std_msgs.msg import Header
+
+from crowd_perception.errors import CrowdPerceptionError
+from crowd_perception.ros.messages import stamp_of
+from crowd_perception.ros.parameters import declare_settings
+
+_PATIENCE = 2.5  # seconds without input before a warning, and for which a failure stays in the diagnostics
+_REPEAT_AFTER = 10.0  # seconds before the same line is logged again
+
+
+class StageNode(Node, ABC):  # type: ignore[misc]
+    warns_of_silence = False  # in the log; only the node next to the camera knows the cause
+
+    def __init__(self, name: str, groups: Sequence[str]) -> None:
+        super().__init__(name)
+        self.settings = declare_settings(self, groups)
+        self._frames = self._failures = self._stamp = 0
+        self._heard, self._failed, self._failure = time.monotonic(), -_PATIENCE, ""
+        self._logged = "", 0.0
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self.create_timer(1.0, self._diagnose, clock=Clock(clock_type=ClockType.STEADY_TIME))
+
+    @abstractmethod
+    def process(self, message: Any) -> None:
+        """Run the stage on one input message, and publish the result."""
+
+    def silence(self) -> str:
+        """Why no input may be coming."""
+        return "no message arrives from the stage before"
+
+    def receive(self, message: Any) -> None:
+        self._heard = time.monotonic()
+        try:
+            self.process(message)
+        except Exception as error:  # one bad frame must not end the flight's count
+            if not rclpy.ok():
+                return
+            cause = str(error) if isinstance(error, CrowdPerceptionError) else f"{type(error).__name__}: {error}"
+            self._failures += 1
+            self._failed, self._failure = time.monotonic(), f"frame skipped: {' '.join(cause.split())}"
+            self._warn(self._failure)
+            return
+        self._frames += 1
+        stamp = stamp_of(message.header.stamp)
+        if stamp < self._stamp:
+            self._warn("time jumped back: counts and tracks start again")
+        self._stamp = stamp
+
+    def _warn(self, text: str) -> None:
+        if text != self._logged[0] or time.monotonic() - self._logged[1] > _REPEAT_AFTER:
+            self._logged = text, time.monotonic()
+            self.get_logger().warning(text)
+
+    def _diagnose(self) -> None:
+        level, text = DiagnosticStatus.OK, "running" if self._frames else "waiting for the first frame"
+        if time.monotonic() - self._failed < _PATIENCE:
+            level, text = DiagnosticStatus.ERROR, self._failure
+        elif time.monotonic() - self._heard > _PATIENCE:
+            level, text = DiagnosticStatus.WARN, self.silence()
+            if self.warns_of_silence:
+                self._warn(text)
+        values = [KeyValue(key="frames", value=str(self._frames)), KeyValue(key="failures", value=str(self._failures))]
+        status = DiagnosticStatus(level=level, name=self.get_fully_qualified_name(), message=text, values=values)
+        header = Header(stamp=self.get_clock().now().to_msg())
+        self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
+
+
+def spin(make_node: Callable[[], StageNode]) -> None:
+    """Run a node until it is told to stop."""
+    rclpy.init()
+    try:
+        node = make_node()
+        node.get_logger().info("ready")
+        rclpy.spin(node)
+    except CrowdPerceptionError as error:
+        sys.exit(f"error: {error}")
+    except (KeyboardInterrupt, ExternalShutdownException):
+        pass
+    except Exception:
+        if rclpy.ok():  # else a signal shut ROS down in the middle of a call
+            raise
+    finally:
+        rclpy.try_shutdown()

@@ -1,0 +1,1 @@
+"""Simulated flights over simulated crowds."""

@@ -1,0 +1,70 @@
+"""Where simulated people walk, from JuPedSim. Metres, x east and y north, around the origin."""
+
+from enum import Enum
+
+import jupedsim
+import numpy as np
+import shapely
+
+from crowd_perception.arrays import Floats
+
+HALF_LENGTH, HALF_WIDTH = 30.0, 16.0
+_SPACING = 0.55  # between the places where people may start
+_TIME_STEP = 0.05
+_WARM_UP = 3.0  # seconds, in which people leave their starting grid
+
+
+class Scenario(str, Enum):
+    PLAZA = "plaza"
+    """Some stand, the others stroll in all directions."""
+    CROSSING = "crossing"
+    """Two streams cross at right angles."""
+    STREAM = "stream"
+    """Everybody walks east."""
+
+
+def walk(rng: np.random.Generator, scenario: Scenario, *, people: int, times: Floats) -> Floats:
+    """(times, people, 2) positions."""
+    starts = _starts(rng, people)
+    speeds = rng.normal(1.2, 0.2, people).clip(0.5, 1.8)
+    if scenario is Scenario.PLAZA:
+        bearings = rng.uniform(0, 2 * np.pi, people)
+        speeds *= rng.random(people) > 0.4
+    else:
+        bearings = rng.normal(0, 0.08, people)
+        if scenario is Scenario.CROSSING:
+            bearings += np.pi / 2 * rng.integers(2, size=people)
+
+    reach = 2.0 * (times[-1] + _WARM_UP)
+    targets = starts + reach * np.column_stack([np.cos(bearings), np.sin(bearings)])
+    edge = HALF_LENGTH + reach + 1
+    simulation = jupedsim.Simulation(
+        model=jupedsim.CollisionFreeSpeedModel(), geometry=shapely.box(-edge, -edge, edge, edge), dt=_TIME_STEP
+    )
+    stage = simulation.add_direct_steering_stage()
+    journey = simulation.add_journey(jupedsim.JourneyDescription([stage]))
+    for start, speed, target in zip(starts, speeds, targets, strict=True):
+        agent = jupedsim.CollisionFreeSpeedModelAgentParameters(
+            journey_id=journey, stage_id=stage, position=tuple(start), desired_speed=speed, radius=0.18, time_gap=0.6
+        )
+        simulation.agent(simulation.add_agent(agent)).target = tuple(target)
+
+    simulation.iterate(round(_WARM_UP / _TIME_STEP))
+    samples = []
+    for _ in range(int(times[-1] / (2 * _TIME_STEP)) + 2):
+        samples.append([agent.position for agent in simulation.agents()])
+        simulation.iterate(2)
+    path = np.array(samples).reshape(len(samples), people, 2)
+    index, share = np.divmod(times / (2 * _TIME_STEP), 1)
+    before, after = path[index.astype(int)], path[index.astype(int) + 1]
+    return np.asarray(before + share[:, None, None] * (after - before))
+
+
+def _starts(rng: np.random.Generator, people: int) -> Floats:
+    """Free places, chosen so that people stand in loose clusters."""
+    axes = (np.arange(-half, half, _SPACING) for half in (HALF_LENGTH, HALF_WIDTH))
+    places = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)
+    waves = np.sin(places @ rng.normal(0, 0.5, (2, 5)) + rng.uniform(0, 2 * np.pi, 5))
+    appeal = np.exp(0.6 * waves.sum(axis=1))
+    chosen = rng.choice(len(places), people, replace=False, p=appeal / appeal.sum())
+    return np.asarray(places[chosen] + rng.uniform(-0.07, 0.07, (people, 2)))

@@ -1,0 +1,1 @@
+"""The tracker stage: DVTrack, with a memory for missed people."""

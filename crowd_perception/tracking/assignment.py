@@ -1,0 +1,36 @@
+"""One-to-one pairing of tracks and heads."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+from scipy.spatial import KDTree
+
+from crowd_perception.arrays import Floats, Ints
+
+_CANDIDATES = 4
+
+
+def best_pairs(rows: Ints, columns: Ints, gains: Floats) -> tuple[Ints, Ints]:
+    """The Hungarian assignment with the greatest total of positive `gains`. Gains of a repeated pair add up."""
+    if not len(rows):
+        return rows, columns
+    (row_names, rows), (column_names, columns) = (np.unique(ends, return_inverse=True) for ends in (rows, columns))
+    table = sparse.coo_matrix((gains.astype(float), (rows, columns))).tocsr()
+    table.data += 1  # each row also gets a column of its own, worth 1, that stands for staying single
+    chosen_rows, chosen_columns = min_weight_full_bipartite_matching(
+        sparse.hstack([table, sparse.identity(table.shape[0])], format="csr"), maximize=True
+    )
+    paired = chosen_columns < table.shape[1]
+    return row_names[chosen_rows[paired]], column_names[chosen_columns[paired]]
+
+
+def pair_by_votes(votes: Ints) -> tuple[Ints, Ints]:
+    """DVTrack: the pairs that together have the most of the (V, 2) descriptor votes."""
+    return best_pairs(votes[:, 0], votes[:, 1], np.ones(len(votes)))
+
+
+def pair_by_distance(predicted: Floats, radii: Floats, heads: Floats, priority: Floats) -> tuple[Ints, Ints]:
+    """Pair (N, 2) predicted positions with the (M, 2) heads that lie within their (N,) radii."""
+    distances, nearest = KDTree(heads).query(predicted, _CANDIDATES)
+    rows, ranks = np.nonzero(distances < radii[:, None])
+    return best_pairs(rows, nearest[rows, ranks], priority[rows] * (1 - distances[rows, ranks] / radii[rows]))

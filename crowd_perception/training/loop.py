@@ -1,0 +1,150 @@
+"""The optimisation loop: resumable, and parallel under torchrun."""
+
+import json
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from torch import Tensor, distributed, nn
+from tqdm import tqdm
+
+from crowd_perception.errors import WeightsError
+from crowd_perception.training.recipe import Schedule
+from crowd_perception.weights import save_networks
+
+CHECKPOINT = "checkpoint.safetensors"
+WARM_UP_STEPS = 200
+DECAY_SHARE = 0.6
+SETTLED_SHARE = 0.45  # of the steps, at the end, with batch normalisation fixed
+
+
+class Task(nn.Module, ABC):
+    """Networks together with the data and the loss that train them."""
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @abstractmethod
+    def networks(self) -> dict[str, nn.Module]:
+        """What belongs in the weights file, by name."""
+
+    @abstractmethod
+    def forward(self, rng: np.random.Generator, count: int) -> Tensor:
+        """The loss on `count` random examples."""
+
+    @abstractmethod
+    def validate(self) -> dict[str, float]:
+        """Scores on held-out data."""
+
+
+@dataclass(frozen=True)
+class Worker:
+    """This process's place among those that train together."""
+
+    rank: int
+    processes: int
+    device: torch.device
+
+
+@contextmanager
+def joined_worker() -> Iterator[Worker]:
+    """Join the other processes of a torchrun, if there are any."""
+    cuda = torch.cuda.is_available()
+    device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0))) if cuda else torch.device("cpu")
+    if not distributed.is_torchelastic_launched():
+        yield Worker(0, 1, device)
+        return
+    if cuda:
+        torch.cuda.set_device(device)
+    distributed.init_process_group("nccl" if cuda else "gloo")
+    try:
+        yield Worker(distributed.get_rank(), distributed.get_world_size(), device)
+    finally:
+        distributed.destroy_process_group()
+
+
+def learning_rate(schedule: Schedule, step: int) -> float:
+    """Rises, holds, then falls in a line to zero. Until the fall begins, a run can be lengthened at no loss."""
+    rise = (step + 1) / min(WARM_UP_STEPS, schedule.steps)
+    fall = (schedule.steps - step) / (DECAY_SHARE * schedule.steps)
+    return schedule.learning_rate * min(rise, 1.0, fall)
+
+
+def fit(task: Task, schedule: Schedule, *, folder: Path, seed: int, worker: Worker) -> Path:
+    """Train to `schedule.steps`, from the checkpoint in `folder` if there is one. Return the weights file."""
+    folder.mkdir(parents=True, exist_ok=True)
+    task.to(worker.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    parameters = [parameter for parameter in task.parameters() if parameter.requires_grad]
+    optimiser = torch.optim.AdamW(parameters, weight_decay=0.02, betas=(0.9, 0.99), fused=True)
+    checkpoint, weights = folder / CHECKPOINT, folder / "weights.safetensors"
+    done = _restore(checkpoint, task, optimiser) if checkpoint.exists() else 0
+    loss_of = nn.parallel.DistributedDataParallel(task) if worker.processes > 1 else task
+    count, losses = max(1, schedule.batch // worker.processes), []
+
+    steps = range(done + 1, schedule.steps + 1)
+    progress = tqdm(steps, folder.name, schedule.steps, initial=done, unit="step", disable=worker.rank > 0)
+    for step in progress:
+        optimiser.param_groups[0]["lr"] = learning_rate(schedule, step - 1)
+        _set_training(task, settled=step > (1 - SETTLED_SHARE) * schedule.steps)
+        # Seeding by the step makes a resumed run draw the examples that an unbroken one would.
+        loss = loss_of(np.random.default_rng([seed, step, worker.rank]), count)
+        optimiser.zero_grad()
+        loss.backward()
+        nn.utils.clip_grad_norm_(parameters, 5.0, error_if_nonfinite=True)
+        optimiser.step()
+        losses.append(loss.item())
+
+        last = step == schedule.steps
+        if worker.rank == 0 and (last or step % schedule.checkpoint_every == 0):
+            save_networks(task.networks(), weights)
+            _store(checkpoint, task, optimiser, step)
+            record = {"step": step, "loss": float(np.mean(losses))}
+            losses.clear()
+            if last or step % schedule.validate_every < schedule.checkpoint_every:
+                with torch.no_grad():
+                    record |= task.eval().validate()
+                progress.write(", ".join(f"{name} {value:.5g}" for name, value in record.items()))
+            progress.set_postfix(loss=record["loss"])
+            with (folder / "log.jsonl").open("a") as log:
+                print(json.dumps(record), file=log)
+    return weights
+
+
+def _set_training(task: Task, *, settled: bool) -> None:
+    """Under batch statistics a picture's count depends on the rest of its batch, which it will not in use."""
+    for module in task.modules():
+        module.training = not (settled and isinstance(module, nn.BatchNorm2d))
+
+
+def _store(path: Path, task: Task, optimiser: torch.optim.Optimizer, step: int) -> None:
+    tensors = {f"task.{key}": tensor for key, tensor in task.state_dict().items()} | {"step": torch.tensor(step)}
+    for index, moments in optimiser.state_dict()["state"].items():
+        tensors |= {f"optimiser.{index}.{name}": tensor for name, tensor in moments.items()}
+    partial = path.with_suffix(".partial")
+    save_file({key: tensor.cpu().contiguous() for key, tensor in tensors.items()}, partial)
+    partial.replace(path)
+
+
+def _restore(path: Path, task: Task, optimiser: torch.optim.Optimizer) -> int:
+    try:
+        tensors = load_file(path)
+        task.load_state_dict({key[5:]: tensor for key, tensor in tensors.items() if key.startswith("task.")})
+    except (SafetensorError, RuntimeError) as error:
+        raise WeightsError(f"{path}: not a checkpoint of this task") from error
+    parameters, state = optimiser.param_groups[0]["params"], optimiser.state_dict()
+    for key, tensor in tensors.items():
+        if key.startswith("optimiser."):
+            _, index, name = key.split(".")
+            # The fused optimiser needs each moment laid out in memory like its parameter.
+            moment = torch.empty_like(parameters[int(index)]).copy_(tensor) if tensor.ndim else tensor
+            state["state"].setdefault(int(index), {})[name] = moment
+    optimiser.load_state_dict(state)
+    return int(tensors["step"])

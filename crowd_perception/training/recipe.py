@@ -1,0 +1,32 @@
+"""A training recipe: which data, in what shares, for how long."""
+
+from pathlib import Path
+
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from crowd_perception.yaml_model import YamlModel
+
+
+class Source(YamlModel):
+    path: Path = Field(description="A data set, relative to the data folder")
+    share: PositiveFloat = Field(1.0, description="How often it is drawn, relative to the other sources")
+    zoom: tuple[PositiveFloat, PositiveFloat] = Field((0.7, 1.4), description="Range of random magnification")
+    gap: tuple[PositiveInt, PositiveInt] = Field((3, 8), description="Range of frames between a clip's training pair")
+    held_out: float = Field(0.1, ge=0, le=0.5, description="Share of its scenes that is kept for validation")
+
+
+class Schedule(YamlModel):
+    sources: list[Source] = Field(min_length=1)
+    steps: PositiveInt
+    batch: PositiveInt = Field(description="Examples a step, over all processes")
+    learning_rate: PositiveFloat
+    crop: int = Field(256, ge=128, multiple_of=128, description="Side of a training picture, px")
+    checkpoint_every: PositiveInt = Field(250, description="Steps between checkpoints")
+    validate_every: PositiveInt = Field(2500, description="Steps between validations")
+
+
+class Recipe(YamlModel):
+    seed: int = Field(0, ge=0)
+    cache_gb: float = Field(2.0, ge=0, description="Memory for decoded pictures, in each process")
+    density: Schedule | None = None
+    association: Schedule = Field(description="Always trained, as descriptors are only valid for one backbone")

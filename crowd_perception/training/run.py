@@ -1,0 +1,50 @@
+"""Run a recipe: first the density network, then the descriptors and the matcher on top of it."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+
+from crowd_perception.association.network import Matcher
+from crowd_perception.density.network import DensityNetwork, DescriptorHead
+from crowd_perception.errors import SettingsError
+from crowd_perception.training.association_task import AssociationTask
+from crowd_perception.training.corpus import Corpus
+from crowd_perception.training.density_task import DensityTask
+from crowd_perception.training.imagenet import start_from_imagenet
+from crowd_perception.training.loop import CHECKPOINT, Worker, fit, joined_worker
+from crowd_perception.training.recipe import Recipe, Schedule
+from crowd_perception.weights import load_network, networks_in
+
+
+def train(recipe: Recipe, *, data: Path, out: Path, start: Path | None = None) -> Path:
+    """Train from the weights file `start`, or else from ImageNet weights, and return the new weights file.
+
+    A second call with the same `out` resumes.
+    """
+    if recipe.density is None and start is None:
+        raise SettingsError("a recipe without a density task needs weights to start from")
+    torch.manual_seed(recipe.seed)
+    cv2.setNumThreads(torch.get_num_threads())
+    density, descriptor, matcher = DensityNetwork(), DescriptorHead(), Matcher()
+    if start:
+        load_network(density, "density", start)
+        if "matcher" in networks_in(start):
+            load_network(descriptor, "descriptor", start)
+            load_network(matcher, "matcher", start)
+
+    with joined_worker() as worker:
+        if recipe.density:
+            task = DensityTask(density, _corpus(recipe, recipe.density, data, worker), recipe.density.crop)
+            if not start and not (out / "density" / CHECKPOINT).exists():
+                start_from_imagenet(density, task.examples(np.random.default_rng(recipe.seed), 64)[0])
+            fit(task, recipe.density, folder=out / "density", seed=recipe.seed, worker=worker)
+            del task  # and its cache of pictures
+        corpus = _corpus(recipe, recipe.association, data, worker)
+        association = AssociationTask(density, descriptor, matcher, corpus, recipe.association.crop)
+        return fit(association, recipe.association, folder=out / "association", seed=recipe.seed, worker=worker)
+
+
+def _corpus(recipe: Recipe, schedule: Schedule, data: Path, worker: Worker) -> Corpus:
+    return Corpus(schedule.sources, root=data, cache_gb=recipe.cache_gb, rank=worker.rank, processes=worker.processes)

@@ -1,0 +1,60 @@
+"""Inputs that several tests need."""
+
+from fractions import Fraction
+
+import av
+import cv2
+import numpy as np
+
+
+def write_video(path, pictures, *, fps=5, milliseconds=None, options=None):
+    with av.open(str(path), "w", options=options or {}) as container:
+        stream = container.add_stream("libx264", rate=fps, options={"crf": "16", "preset": "ultrafast"})
+        stream.height, stream.width = pictures[0].shape[:2]
+        stream.codec_context.time_base = Fraction(1, 1000)
+        for index, picture in enumerate(pictures):
+            frame = av.VideoFrame.from_ndarray(picture, "bgr24")
+            frame.pts = milliseconds[index] if milliseconds else round(1000 * index / fps)
+            frame.time_base = Fraction(1, 1000)
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return path
+
+
+def shift(x, y):
+    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1.0]])
+
+
+def _mosaic(picture, pattern):
+    mosaic = np.empty(picture.shape[:2], np.uint8)
+    for index, colour in enumerate(pattern):
+        cells = np.s_[index // 2 :: 2, index % 2 :: 2]
+        mosaic[cells] = picture[..., "bgr".index(colour)][cells]
+    return mosaic
+
+
+def raw_encodings(picture):
+    """The picture in each camera encoding, as rows of little-endian bytes, built from the formats' definitions."""
+    height, width = picture.shape[:2]
+    grey, rgb = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), picture[..., ::-1]
+    planar = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
+    luma, (u, v) = planar[:height], planar[height:].reshape(2, height // 2, width // 2)
+    uv, vu = (np.dstack(pair).reshape(height // 2, width) for pair in ((u, v), (v, u)))
+    chroma, opaque = uv.repeat(2, axis=0), np.full_like(grey, 255)
+    arrays = {
+        "bgr8": picture,
+        "rgb8": rgb,
+        "bgra8": np.dstack([picture, opaque]),
+        "rgba8": np.dstack([rgb, opaque]),
+        "rgb16": (rgb.astype("<u2") << 8),
+        "mono8": grey,
+        "mono16": (grey.astype("<u2") << 8),
+        "nv12": np.vstack([luma, uv]),
+        "nv21": np.vstack([luma, vu]),
+        **dict.fromkeys(["yuyv", "yuv422_yuy2"], np.dstack([luma, chroma])),
+        **dict.fromkeys(["uyvy", "yuv422"], np.dstack([chroma, luma])),
+    }
+    for pattern in ("rggb", "bggr", "gbrg", "grbg"):
+        arrays[f"bayer_{pattern}8"] = _mosaic(picture, pattern)
+        arrays[f"bayer_{pattern}16"] = _mosaic(picture, pattern).astype("<u2") << 8
+    return {name: np.ascontiguousarray(a).view(np.uint8).reshape(len(a), -1) for name, a in arrays.items()}

@@ -1,0 +1,63 @@
+import cv2
+import numpy as np
+import pytest
+from builders import write_video
+
+from crowd_perception.errors import InputError, SettingsError
+from crowd_perception.io.footage import open_footage
+
+NOISE = list(np.random.default_rng(0).integers(0, 255, (30, 48, 64, 3), np.uint8))
+
+
+def test_frames_of_a_folder_come_in_numeric_order(tmp_path):
+    for number in (10, 2, 1):
+        (tmp_path / f"é {number}.PNG").write_bytes(cv2.imencode(".png", np.full((8, 8), number, np.uint8))[1])
+    (tmp_path / "._é 1.PNG").write_bytes(b"macOS resource fork")
+    found = [(frame.picture[0, 0, 0], frame.stamp) for frame in open_footage(tmp_path, fps=4)]
+    assert found == [(1, 0), (2, 250_000_000), (10, 500_000_000)]
+
+
+def test_a_damaged_picture_is_named_and_the_others_keep_their_numbers(tmp_path, caplog):
+    for number in (1, 3):
+        cv2.imwrite(str(tmp_path / f"{number}.jpg"), NOISE[0])
+    (tmp_path / "2.jpg").touch()
+    footage = open_footage(tmp_path, fps=1)
+    assert [frame.number for frame in footage] == [1, 3]
+    assert footage.skipped == [2]
+    assert "2.jpg: not a readable picture" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["clip.MP4", "a: clip.mkv", "clip.ts"])
+def test_video_stamps_are_the_files_own(tmp_path, name):
+    video = write_video(tmp_path / name, NOISE[:4], fps=25, milliseconds=[0, 40, 200, 240])
+    assert [frame.stamp / 1e6 for frame in open_footage(video)] == pytest.approx([0, 40, 200, 240])
+    assert [frame.stamp / 1e6 for frame in open_footage(video, fps=10)] == pytest.approx([0, 100, 200, 300])
+
+
+@pytest.mark.parametrize(("name", "options"), [("cut.mp4", {"movflags": "faststart"}), ("cut.mkv", {})])
+def test_a_video_cut_short_gives_its_frames_and_then_says_so(tmp_path, name, options):
+    video = write_video(tmp_path / name, NOISE, fps=2, options=options)
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
+    seen = []
+    with pytest.raises(InputError, match="after frame"):
+        seen.extend(open_footage(video))
+    assert 10 < len(seen) < 20
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [("empty.mp4", b"", "not a readable video"), ("notes.txt", b"some notes\n" * 200, "video")],
+)
+def test_files_that_are_no_video_are_refused(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=f"{name}: .*{cause}"):
+        open_footage(tmp_path / name)
+
+
+def test_missing_and_empty_input_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no pictures in this folder"):
+        open_footage(tmp_path)
+    with pytest.raises(InputError, match="no such file or folder"):
+        open_footage(tmp_path / "absent.mp4")
+    with pytest.raises(SettingsError, match="fps"):
+        open_footage(tmp_path, fps=float("nan"))

@@ -1,0 +1,54 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from crowd_perception import Frame
+from crowd_perception.frame import SECOND
+from crowd_perception.simulation.flight import Flight, fly
+
+
+def unique_count(pipeline, frames):
+    return list(pipeline.run(frames))[-1].tracks.unique_count
+
+
+def test_a_flight_is_counted(flight, results):
+    assert results[-1].tracks.unique_count == pytest.approx(flight[1], rel=0.15)
+
+
+def test_frame_by_frame_gives_what_run_gives(pipeline, frames, results):
+    for frame, expected in zip(frames, results, strict=True):
+        tracks = pipeline.process(frame).tracks
+        assert tracks.unique_count == pytest.approx(expected.tracks.unique_count)
+        assert tracks.positions == pytest.approx(expected.tracks.positions, abs=0.01)
+
+
+def test_the_count_holds_at_any_frame_rate_and_with_frames_dropped(pipeline):
+    shots = fly(Flight(seed=8, people=400, frames=97, fps=30, size=(640, 368), height=13, speed=2))
+    frames = [Frame(shot.picture, index * SECOND // 30) for index, shot in enumerate(shots)]
+    full = unique_count(pipeline, frames)
+    kept = np.random.default_rng(0).random(len(frames)) < 0.5
+    assert unique_count(pipeline, frames[::12]) == pytest.approx(full, rel=0.05)
+    assert unique_count(pipeline, [frames[index] for index in np.flatnonzero(kept)]) == pytest.approx(full, rel=0.05)
+
+
+def test_blank_frames_count_nobody_twice(pipeline, frames, results):
+    blinking = [replace(one, picture=0 * one.picture) if one.number in (6, 7) else one for one in frames]
+    found = list(pipeline.run(blinking))
+    assert len(found[5].tracks) == 0
+    assert found[-1].tracks.unique_count == pytest.approx(results[-1].tracks.unique_count, rel=0.07)
+    assert found[-1].association.entries < 1.2 * results[-1].association.entries
+
+
+def test_a_change_of_picture_size_is_a_cut(pipeline, frames):
+    resized = [replace(one, picture=one.picture[:300, :500]) if one.number > 3 else one for one in frames[:7]]
+    found = list(pipeline.run(resized))
+    assert len(found[-1].tracks) > 0
+    assert not set(found[2].tracks.ids) & set(found[-1].tracks.ids)
+
+
+def test_empty_ground_has_nobody(pipeline):
+    shots = fly(Flight(seed=9, people=0, frames=5, size=(640, 368)))
+    last = list(pipeline.run(Frame(shot.picture, index * SECOND // 5) for index, shot in enumerate(shots)))[-1]
+    assert len(last.tracks) == 0
+    assert last.tracks.unique_count < 0.5

@@ -1,0 +1,68 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+import yaml
+from safetensors.torch import load_file
+
+from crowd_perception import DensityStage, Settings
+from crowd_perception.training.association_task import AssociationTask
+from crowd_perception.training.density_task import DensityTask
+from crowd_perception.training.recipe import Recipe
+from crowd_perception.training.run import train
+from crowd_perception.weights import SHIPPED
+
+SOURCES = [{"path": ".", "held_out": 0, "gap": [1, 2]}]
+SCHEDULE = {"sources": SOURCES, "steps": 4, "batch": 2, "learning_rate": 1e-4, "crop": 128, "checkpoint_every": 2}
+RECIPE = {"density": SCHEDULE, "association": SCHEDULE}
+
+
+@pytest.mark.parametrize("task", [DensityTask, AssociationTask])
+def test_a_resumed_run_ends_where_an_unbroken_one_does(flight, tmp_path, monkeypatch, task):
+    def run(name):
+        return load_file(train(Recipe(**RECIPE), data=flight[0].parents[2], out=tmp_path / name, start=SHIPPED))
+
+    unbroken, forward, steps = run("unbroken"), task.forward, []
+
+    def stopped_at_step_4(self, *arguments):
+        steps.append(1)
+        if len(steps) == 4:
+            raise KeyboardInterrupt
+        return forward(self, *arguments)
+
+    monkeypatch.setattr(task, "forward", stopped_at_step_4)
+    with pytest.raises(KeyboardInterrupt):
+        run("resumed")
+    torch.testing.assert_close(run("resumed"), unbroken)
+    assert len(steps) == 4 + 2
+    shipped = load_file(SHIPPED)
+    for name in ("density.head.weight", "descriptor.fine.weight", "matcher.dustbin.query"):
+        assert not torch.equal(unbroken[name], shipped[name])
+
+
+def test_two_processes_under_torchrun_make_weights_that_count(flight, frames, results, tmp_path):
+    (tmp_path / "recipe.yaml").write_text(yaml.safe_dump(RECIPE))
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    torchrun = f"-m torch.distributed.run --nproc-per-node 2 --master-addr 127.0.0.1 --master-port {port}".split()
+    arguments = ["train", tmp_path / "recipe.yaml", "--data", flight[0].parents[2], "--out", tmp_path]
+    subprocess.run(
+        [sys.executable, *torchrun, "-m", "--", "crowd_perception", *arguments, "--start", "shipped"],
+        env=os.environ | {"GLOO_SOCKET_IFNAME": "lo", "CUDA_VISIBLE_DEVICES": ""},
+        check=True,
+        timeout=300,
+    )
+    log = (tmp_path / "association/log.jsonl").read_text().splitlines()
+    assert [json.loads(line)["step"] for line in log] == [2, 4]
+    stage = DensityStage(Settings(runtime={"weights": str(tmp_path / "association/weights.safetensors")}))
+    assert stage.estimate(frames[0].picture).map.count == pytest.approx(results[0].density.count, rel=0.3)
+
+
+@pytest.mark.parametrize("name", ["shipped.yaml", "fine_tune.yaml"])
+def test_the_recipes_are_valid(name):
+    assert Recipe.read(Path(__file__).parents[2] / "config/training" / name).density.sources
