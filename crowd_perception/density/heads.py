@@ -8,6 +8,7 @@ from crowd_perception.density.grid import DENSITY_STRIDE, cells_to_pixels
 
 _SMOOTHING = 0.7  # cells; joins the twin peaks of one large head
 _MIN_PEAK = 0.004  # persons a cell
+_READ_BEFORE = np.array([[1, 1, 1], [1, 0, 0], [0, 0, 0]], np.uint8)
 _REACH = 5  # cells from its peak within which density belongs to a head
 
 
@@ -18,6 +19,7 @@ def find_heads(density: Floats, threshold: float) -> tuple[Floats, Floats]:
     """
     smooth = cv2.GaussianBlur(density, (5, 5), _SMOOTHING)
     peaks = (smooth == cv2.dilate(smooth, np.ones((3, 3), np.uint8))) & (smooth > _MIN_PEAK)
+    peaks &= cv2.dilate(peaks.view(np.uint8), _READ_BEFORE) == 0  # a plateau is one peak
     rows, columns = np.divmod(np.flatnonzero(peaks), density.shape[1])
     distance, nearest = nearest_marked(peaks)
     near = (distance <= _REACH) & (density > 0)
@@ -31,7 +33,7 @@ def find_heads(density: Floats, threshold: float) -> tuple[Floats, Floats]:
     down = smooth[(rows + around).clip(0, density.shape[0] - 1), columns]
     before, at, after = np.log(np.stack([across, down], axis=-1) + 1e-9)
     shift = 0.5 * (after - before) / np.maximum(2 * at - before - after, 1e-6)
-    cells = np.column_stack([columns, rows]) + shift.clip(-0.45, 0.45)
+    cells = np.column_stack([columns, rows]) + shift.clip(-0.5, 0.5)
     return cells_to_pixels(cells, DENSITY_STRIDE), persons[kept].astype(np.float32)
 
 

@@ -14,7 +14,7 @@ from crowd_perception.density.result import Density, DensityMap, Descriptors, He
 from crowd_perception.errors import InputError
 from crowd_perception.frame import Frame
 from crowd_perception.geometry.motion_estimator import MotionEstimator
-from crowd_perception.geometry.registration import Thumbnail
+from crowd_perception.geometry.thumbnail import Thumbnail
 from crowd_perception.settings import Settings
 
 

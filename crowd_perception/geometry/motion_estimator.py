@@ -7,7 +7,8 @@ import numpy as np
 
 from crowd_perception.frame import SECOND
 from crowd_perception.geometry.motion import CameraMotion, MotionQuality
-from crowd_perception.geometry.registration import Thumbnail, register
+from crowd_perception.geometry.registration import register
+from crowd_perception.geometry.thumbnail import Thumbnail
 
 # Between neighbouring frames of a video, walking is too small to tell from the ground's motion. So
 # frames are measured against a key frame that is kept for this long, which also slows drift.

@@ -1,71 +1,23 @@
 """The homography between two pictures, measured on the ground and not on the people who walk over it."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from crowd_perception.arrays import Floats, Mask, Picture
-from crowd_perception.geometry.homography import inside, scaling, transform
+from crowd_perception.geometry.homography import inside, transform
+from crowd_perception.geometry.thumbnail import PATCH, Thumbnail
 
-THUMBNAIL_SIDE = 640
-# Lengths below are in thumbnail pixels.
+# Lengths are in thumbnail pixels.
 _TOLERANCE = 1.5
 _MIN_SUPPORT = 12
-_MIN_CONTRAST = 8  # grey levels of the smoothed detail
+_OPEN_GROUND = 0.5  # share of the picture; with less, the ground is sought between the people
+_WIDE_SEARCH, _NARROW_SEARCH = 18, 4
+_RIGID = 0.6
+_MIN_RIGID_PATCHES = 20
+_MIN_LIKENESS = 0.65
 _FLOW = {"winSize": (11, 11), "maxLevel": 4, "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)}
-# A person covers this much around their head: sideways and above, and further below.
-_BODY, _HEAD_IN_BODY = np.ones((35, 19), np.uint8), (9, 27)
-
-
-@dataclass(frozen=True)
-class Thumbnail:
-    grey: Picture
-    crowd: Mask
-    """uint8, 1 where heads are."""
-    from_picture: Floats
-    """(3, 3) from the full picture's pixels."""
-
-    @classmethod
-    def of(cls, picture: Picture, density: Floats) -> "Thumbnail":
-        """`density` is a map of persons a cell that spans the picture."""
-        height, width = picture.shape[:2]
-        shrink = -(-max(height, width) // THUMBNAIL_SIDE)  # whole factors take OpenCV's fast path
-        size = max(1, width // shrink), max(1, height // shrink)
-        grey = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), size, interpolation=cv2.INTER_AREA)
-        crowd = cv2.resize((density > 0.01).view(np.uint8), size, interpolation=cv2.INTER_NEAREST)
-        # Optical flow assumes constant brightness, which auto-exposure breaks.
-        detail = cv2.addWeighted(grey, 1.5, cv2.blur(grey, (41, 41)), -1.5, 128)
-        return cls(detail, crowd, scaling(size[0] / width, size[1] / height))
-
-    @property
-    def size(self) -> tuple[int, int]:
-        return self.grey.shape[1], self.grey.shape[0]
-
-    @property
-    def is_blank(self) -> bool:
-        """Whether it holds nothing but noise: a lens cap, a white-out or a lost video link."""
-        smooth = cv2.blur(self.grey, (5, 5))
-        return min(self.size) < 32 or int(np.count_nonzero(np.abs(smooth.astype(np.int16) - 128) > _MIN_CONTRAST)) < 20
-
-    @cached_property
-    def ground(self) -> Mask:
-        return np.asarray(1 - cv2.dilate(self.crowd, _BODY, anchor=_HEAD_IN_BODY))
-
-    @cached_property
-    def corners(self) -> Floats:
-        """(N, 2) points that can be followed. Ground has its own quota, as people have the stronger corners."""
-        found = [
-            cv2.goodFeaturesToTrack(self.grey, quota, 0.01, 12, mask=mask)
-            for quota, mask in ((200, self.ground), (120, 1 - self.ground))
-        ]
-        return np.vstack([np.empty((0, 2), np.float32), *(one.reshape(-1, 2) for one in found if one is not None)])
-
-    def on_ground(self, points: Floats) -> Mask:
-        x, y = points.round().astype(int).clip(0, np.array(self.size) - 1).T
-        return np.asarray(self.ground[y, x] > 0)
 
 
 class Registration(NamedTuple):
@@ -92,8 +44,7 @@ def _follow_corners(first: Thumbnail, second: Thumbnail, guess: Floats) -> Regis
     start = first.corners[inside(transform(guess, first.corners), second.size)]
     if len(start) < _MIN_SUPPORT:
         return None
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    warped = cv2.warpPerspective(second.grey, guess, first.size, flags=flags, borderValue=128)
+    warped = _warped(second, guess)
     end, followed, residual = cv2.calcOpticalFlowPyrLK(first.grey, warped, start, None, **_FLOW)  # type: ignore[call-overload]
     followed = (followed.ravel() > 0) & (residual.ravel() < 30)
     tried, start, end = len(start), start[followed], transform(guess, end[followed])
@@ -101,6 +52,9 @@ def _follow_corners(first: Thumbnail, second: Thumbnail, guess: Floats) -> Regis
     everything = _fit(start, end, first.size)
     if everything is not None and _agree(everything, start, end, 3 * _TOLERANCE).sum() < 0.15 * tried:
         everything = None
+    if everything is not None and first.ground.mean() < _OPEN_GROUND:
+        between = _ground_between_people(first, second, everything)
+        return Registration(everything, on_ground=False) if between is None else Registration(between, on_ground=True)
     ground = first.on_ground(start)
     ground_only = _fit(start[ground], end[ground], first.size)
     if ground_only is not None and _agree(ground_only, start[ground], end[ground]).mean() >= 0.25:
@@ -109,6 +63,53 @@ def _follow_corners(first: Thumbnail, second: Thumbnail, guess: Floats) -> Regis
         refined = _fit(start[agreeing], end[agreeing], first.size)
         return Registration(ground_only if refined is None else refined, on_ground=True)
     return None if everything is None else Registration(everything, on_ground=False)
+
+
+def _ground_between_people(first: Thumbnail, second: Thumbnail, rough: Floats) -> Floats | None:
+    """Seek small patches of ground around where the `rough` motion, which may be the crowd's, puts them.
+
+    Optical flow fails here: its coarse levels see only the people, whose contrast is far stronger.
+    """
+    start, end = _find_patches(first, second, rough, _WIDE_SEARCH)
+    if len(start) < _MIN_SUPPORT:
+        return None
+    # Relative to the crowd the ground moves simply, so a few patches among many false ones can fix that motion.
+    correction = cv2.estimateAffine2D(start, transform(np.linalg.inv(rough), end), ransacReprojThreshold=_TOLERANCE)[0]
+    if correction is None or not _is_plausible(closer := rough @ np.vstack([correction, [0, 0, 1]]), first.size):
+        return None
+    start, end = _find_patches(first, second, closer, _NARROW_SEARCH)
+    homography = _fit(start, end, first.size, _RIGID)
+    # Shadows and clothes match too, but only ground holds together to a fraction of a pixel.
+    if homography is None or _agree(homography, start, end, _RIGID).sum() < _MIN_RIGID_PATCHES:
+        return None
+    return homography
+
+
+def _find_patches(first: Thumbnail, second: Thumbnail, guess: Floats, search: int) -> tuple[Floats, Floats]:
+    """The gaps of `first` that are found within `search` pixels of the guess, and where in `second`."""
+    warped, half = _warped(second, guess), PATCH // 2
+    reach = half + search
+    padded = cv2.copyMakeBorder(warped, reach, reach, reach, reach, cv2.BORDER_CONSTANT, value=(128,))
+    found = []
+    for x, y in first.gaps[inside(first.gaps, first.size, half)].astype(int).tolist():
+        patch = first.grey[y - half : y + half + 1, x - half : x + half + 1]
+        likeness = cv2.matchTemplate(padded[y : y + 2 * reach + 1, x : x + 2 * reach + 1], patch, cv2.TM_CCOEFF_NORMED)
+        _, best, _, (column, row) = cv2.minMaxLoc(likeness)
+        if best > _MIN_LIKENESS and min(column, row) > 0 and max(column, row) < 2 * search:
+            across, down = likeness[row, column - 1 : column + 2], likeness[row - 1 : row + 2, column]
+            found.append((x, y, x + column - search + _summit(*across), y + row - search + _summit(*down)))
+    pairs = np.array(found, float).reshape(-1, 4)
+    return pairs[:, :2].copy(), transform(guess, pairs[:, 2:])
+
+
+def _summit(before: float, at: float, after: float) -> float:
+    return 0.5 * (after - before) / max(2 * at - before - after, 1e-6)
+
+
+def _warped(second: Thumbnail, homography: Floats) -> Picture:
+    """`second` as the first picture would show it, if `homography` were the motion between them."""
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpPerspective(second.grey, homography, second.size, flags=flags, borderValue=128)
 
 
 def _match_features(first: Thumbnail, second: Thumbnail) -> Floats | None:

@@ -1,5 +1,6 @@
 """What every node does alike: parameters, surviving a bad frame, diagnostics, and starting and stopping."""
 
+import signal
 import sys
 import time
 from abc import ABC, abstractmethod
@@ -28,7 +29,7 @@ class StageNode(Node, ABC):  # type: ignore[misc]
         super().__init__(name)
         self.settings = declare_settings(self, groups)
         self._frames = self._failures = self._stamp = 0
-        self._heard, self._failed, self._failure = time.monotonic(), -_PATIENCE, ""
+        self._heard, self._failed, self._failure = 0.0, -_PATIENCE, ""
         self._logged = "", 0.0
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.create_timer(1.0, self._diagnose, clock=Clock(clock_type=ClockType.STEADY_TIME))
@@ -40,6 +41,11 @@ class StageNode(Node, ABC):  # type: ignore[misc]
     def silence(self) -> str:
         """Why no input may be coming."""
         return "no message arrives from the stage before"
+
+    def run(self) -> None:
+        self.get_logger().info("ready")
+        self._heard = time.monotonic()
+        rclpy.spin(self)
 
     def receive(self, message: Any) -> None:
         self._heard = time.monotonic()
@@ -82,9 +88,7 @@ def spin(make_node: Callable[[], StageNode]) -> None:
     """Run a node until it is told to stop."""
     rclpy.init()
     try:
-        node = make_node()
-        node.get_logger().info("ready")
-        rclpy.spin(node)
+        make_node().run()
     except CrowdPerceptionError as error:
         sys.exit(f"error: {error}")
     except (KeyboardInterrupt, ExternalShutdownException):
@@ -93,4 +97,6 @@ def spin(make_node: Callable[[], StageNode]) -> None:
         if rclpy.ok():  # else a signal shut ROS down in the middle of a call
             raise
     finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # launch repeats the terminal's Ctrl-C
         rclpy.try_shutdown()
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # rclpy has just put Python's handler back

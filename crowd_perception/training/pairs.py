@@ -9,7 +9,8 @@ import numpy as np
 from crowd_perception.arrays import Floats, Ints, Picture
 from crowd_perception.density.grid import DENSITY_STRIDE
 from crowd_perception.geometry.homography import inside, transform
-from crowd_perception.geometry.registration import Thumbnail, register
+from crowd_perception.geometry.registration import register
+from crowd_perception.geometry.thumbnail import Thumbnail
 from crowd_perception.io.datasets import LabelledPicture
 from crowd_perception.training import augment
 from crowd_perception.training.corpus import Corpus

@@ -7,7 +7,7 @@ from crowd_perception.frame import SECOND, Frame
 from crowd_perception.geometry.homography import transform
 from crowd_perception.geometry.motion import MotionQuality
 from crowd_perception.geometry.motion_estimator import MotionEstimator
-from crowd_perception.geometry.registration import Thumbnail
+from crowd_perception.geometry.thumbnail import Thumbnail
 from crowd_perception.simulation.crowd import Scenario
 from crowd_perception.simulation.flight import Flight, fly
 from crowd_perception.simulation.ground import paint_ground

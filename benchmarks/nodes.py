@@ -1,0 +1,65 @@
+"""Rate, latency and memory of the nodes under a camera that is faster than they are.
+
+After `make build`, with the workspace sourced: python benchmarks/nodes.py FRAMES_OR_VIDEO
+"""
+
+import os
+import re
+import sys
+import time
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import rclpy
+from sensor_msgs.msg import Image
+from std_msgs.msg import Header
+
+from crowd_perception import msg, open_footage
+from crowd_perception.frame import SECOND
+from crowd_perception.ros import graph
+from crowd_perception.ros.images import image_message
+from crowd_perception.ros.messages import stamp_of, time_message
+from crowd_perception.ros.processes import install_prefix, running_nodes, stay_on_this_machine
+
+FPS, FRAMES = 30, 300
+
+
+def peak_megabytes(pid: int) -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1000
+
+
+def measure(images: list[Image], *, composed: bool) -> None:
+    node, ages = rclpy.create_node("camera", namespace="benchmark"), []
+    camera = node.create_publisher(Image, graph.IMAGE, 1)
+    node.create_subscription(
+        msg.Tracks, graph.TRACKS, lambda tracks: ages.append(time.time_ns() - stamp_of(tracks.header.stamp)), 5
+    )
+
+    def send(image: Image, seconds: float) -> None:
+        image.header.stamp = time_message(time.time_ns())
+        until = time.monotonic() + seconds
+        camera.publish(image)
+        while (left := until - time.monotonic()) > 0:
+            rclpy.spin_once(node, timeout_sec=left)
+
+    with running_nodes("benchmark", composed=composed) as processes:
+        while len(ages) < 3:
+            send(images[0], 0.5)
+        ages.clear()
+        started = time.monotonic()
+        for image in images:
+            send(image, 1 / FPS)
+        rate, memory = len(ages) / (time.monotonic() - started), sum(peak_megabytes(one.pid) for one in processes)
+    median, late = np.percentile(ages, [50, 95]) * 1000 / SECOND
+    print(f"composed={composed}: {rate:.1f} frames/s, age {median:.0f} ms (95 %: {late:.0f} ms), {memory:.0f} MB")
+    node.destroy_node()
+
+
+if __name__ == "__main__":
+    stay_on_this_machine()
+    os.environ.update(graph.describe(install_prefix() / "share" / graph.PACKAGE).environment)
+    rclpy.init()
+    recorded = [image_message(frame.picture, Header()) for frame in islice(open_footage(sys.argv[1], fps=FPS), FRAMES)]
+    measure(recorded, composed=True)
+    measure(recorded, composed=False)

@@ -1,0 +1,77 @@
+"""A small grey copy of a frame, and the places in it from which the camera's motion can be measured."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from crowd_perception.arrays import Floats, Mask, Picture
+from crowd_perception.geometry.homography import scaling
+
+THUMBNAIL_SIDE = 640
+PATCH = 9  # thumbnail pixels, like the lengths below
+_BLOCKS_ACROSS = 24
+_MIN_CONTRAST = 8  # grey levels of the smoothed detail
+# A person covers this much around their head: sideways and above, and further below.
+_BODY, _HEAD_IN_BODY = np.ones((35, 19), np.uint8), (9, 27)
+
+
+@dataclass(frozen=True)
+class Thumbnail:
+    grey: Picture
+    crowd: Mask
+    """uint8, 1 where heads are."""
+    from_picture: Floats
+    """(3, 3) from the full picture's pixels."""
+
+    @classmethod
+    def of(cls, picture: Picture, density: Floats) -> "Thumbnail":
+        """`density` is a map of persons a cell that spans the picture."""
+        height, width = picture.shape[:2]
+        shrink = -(-max(height, width) // THUMBNAIL_SIDE)  # whole factors take OpenCV's fast path
+        size = max(1, width // shrink), max(1, height // shrink)
+        grey = cv2.resize(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), size, interpolation=cv2.INTER_AREA)
+        crowd = cv2.resize((density > 0.01).view(np.uint8), size, interpolation=cv2.INTER_NEAREST)
+        # Optical flow assumes constant brightness, which auto-exposure breaks.
+        detail = cv2.addWeighted(grey, 1.5, cv2.blur(grey, (41, 41)), -1.5, 128)
+        return cls(detail, crowd, scaling(size[0] / width, size[1] / height))
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.grey.shape[1], self.grey.shape[0]
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it holds nothing but noise: a lens cap, a white-out or a lost video link."""
+        smooth = cv2.blur(self.grey, (5, 5))
+        return min(self.size) < 32 or int(np.count_nonzero(np.abs(smooth.astype(np.int16) - 128) > _MIN_CONTRAST)) < 20
+
+    @cached_property
+    def ground(self) -> Mask:
+        return np.asarray(1 - cv2.dilate(self.crowd, _BODY, anchor=_HEAD_IN_BODY))
+
+    @cached_property
+    def corners(self) -> Floats:
+        """(N, 2) points that can be followed. Ground has its own quota, as people have the stronger corners."""
+        found = [
+            cv2.goodFeaturesToTrack(self.grey, quota, 0.01, 12, mask=mask)
+            for quota, mask in ((200, self.ground), (120, 1 - self.ground))
+        ]
+        return np.vstack([np.empty((0, 2), np.float32), *(one.reshape(-1, 2) for one in found if one is not None)])
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """(N, 2) in each block of the picture, the calmest patch. Amid people, that is ground showing between them."""
+        contrast = cv2.blur(np.abs(self.grey.astype(np.float32) - cv2.blur(self.grey, (5, 5))), (PATCH + 2, PATCH + 2))
+        contrast += 1000 * cv2.dilate(self.crowd, np.ones((PATCH, PATCH), np.uint8)).astype(np.float32)
+        side = max(self.size) // _BLOCKS_ACROSS
+        rows, columns = (length // side for length in contrast.shape)
+        blocks = contrast[: rows * side, : columns * side].reshape(rows, side, columns, side).swapaxes(1, 2)
+        y, x = np.divmod(blocks.reshape(rows, columns, -1).argmin(axis=2), side)
+        y, x = y + side * np.arange(rows)[:, None], x + side * np.arange(columns)
+        return np.column_stack([x[contrast[y, x] < 1000], y[contrast[y, x] < 1000]]).astype(np.float32)
+
+    def on_ground(self, points: Floats) -> Mask:
+        x, y = points.round().astype(int).clip(0, np.array(self.size) - 1).T
+        return np.asarray(self.ground[y, x] > 0)
