@@ -29,9 +29,10 @@ build: .venv/ready
 		--cmake-args --no-warn-unused-cli -Wno-dev -DCMAKE_BUILD_TYPE=Release -DPython3_EXECUTABLE="$(VENV)/bin/python"
 
 .venv/ready: $(wildcard requirements/*.txt) setup.cfg
+	@{ command -v cmake && command -v g++; } > /dev/null || { echo "error: install cmake and g++ first" >&2; exit 1; }
 ifeq ($(ROS_DISTRO),)
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install -r requirements/tested.txt -r requirements/ros-wheels.txt
+	.venv/bin/pip install -r requirements/tested.txt -r requirements/ros-wheels.txt -e .
 	@# The wheels name the include folder of the machine that built them.
 	sed -i -E 's#/opt/python/[^";]*;?##g' .venv/share/*/cmake/*generator_pyExport.cmake
 else
@@ -39,5 +40,5 @@ else
 	@# ROS 2's own Python decides which versions fit.
 	.venv/bin/pip install -e '.[train]' deprecated matplotlib pycocotools shapely tabulate hypothesis mypy 'pytest<9' ruff
 endif
-	.venv/bin/pip install --no-deps -r requirements/no-deps.txt -e .
+	.venv/bin/pip install --no-deps -r requirements/no-deps.txt
 	touch $@

@@ -16,3 +16,8 @@ class Frame:
     """When it was taken, in nanoseconds on any clock."""
     number: int = 0
     """Its place in a video or folder, from 1. Only the result files use it."""
+
+
+def stamp_at(index: int, fps: float) -> int:
+    """The stamp of a frame, counted from 0, at a steady rate."""
+    return round(index * SECOND / fps)

@@ -18,18 +18,24 @@ _LOOK_AHEAD = 2 * CONCURRENT_PICTURES  # frames
 
 
 class Pipeline:
-    """Counts and tracks the people of one flight. A stamp earlier than the last starts a new count."""
+    """Counts and tracks the people of one flight. A stamp that jumps back a second or more starts a new count."""
 
     def __init__(self, settings: Settings | None = None) -> None:
         self._density = DensityStage(settings)
         self._association = AssociationStage(settings)
         self._tracker = TrackerStage(settings)
 
+    def reset(self) -> None:
+        """Start a new count."""
+        for stage in (self._density, self._association, self._tracker):
+            stage.reset()
+
     def process(self, frame: Frame) -> FrameResult:
         return self._follow(frame, self._density.process(frame))
 
     def run(self, frames: Iterable[Frame]) -> Iterator[FrameResult]:
-        """The results of `process` for recorded frames, sooner: the network works a few frames ahead."""
+        """Start a new count, and `process` a recording. It is quicker, as the network works a few frames ahead."""
+        self.reset()
         waiting: deque[tuple[Frame, Future[Estimate]]] = deque()
 
         def finish(keep: int) -> Iterator[FrameResult]:

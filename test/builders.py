@@ -9,9 +9,10 @@ import numpy as np
 
 def write_video(path, pictures, *, fps=5, milliseconds=None, options=None):
     with av.open(str(path), "w", options=options or {}) as container:
-        stream = container.add_stream("libx264", rate=fps, options={"crf": "16", "preset": "ultrafast"})
+        stream = container.add_stream("libx264", rate=fps, options={"crf": "16", "preset": "superfast"})
         stream.height, stream.width = pictures[0].shape[:2]
-        stream.codec_context.time_base = Fraction(1, 1000)
+        if milliseconds:
+            stream.codec_context.time_base = Fraction(1, 1000)
         for index, picture in enumerate(pictures):
             frame = av.VideoFrame.from_ndarray(picture, "bgr24")
             frame.pts = milliseconds[index] if milliseconds else round(1000 * index / fps)

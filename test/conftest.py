@@ -32,7 +32,7 @@ def density_stage():
 
 @pytest.fixture(scope="session")
 def pipeline():
-    """Shared between tests: stamps that start again at 0 start a new count."""
+    """Shared between tests: `run` starts a new count."""
     return Pipeline()
 
 

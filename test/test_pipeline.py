@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from crowd_perception import Frame
+from crowd_perception.errors import InputError
 from crowd_perception.frame import SECOND
 from crowd_perception.simulation.flight import Flight, fly
 
@@ -17,6 +18,7 @@ def test_a_flight_is_counted(flight, results):
 
 
 def test_frame_by_frame_gives_what_run_gives(pipeline, frames, results):
+    pipeline.reset()
     for frame, expected in zip(frames, results, strict=True):
         tracks = pipeline.process(frame).tracks
         assert tracks.unique_count == pytest.approx(expected.tracks.unique_count)
@@ -40,8 +42,15 @@ def test_blank_frames_count_nobody_twice(pipeline, frames, results):
     assert found[-1].association.entries < 1.2 * results[-1].association.entries
 
 
+def test_a_frame_that_comes_late_is_refused_and_the_count_goes_on(pipeline, frames, results):
+    list(pipeline.run(frames[:-1]))
+    with pytest.raises(InputError, match="earlier"):
+        pipeline.process(frames[-3])
+    assert pipeline.process(frames[-1]).tracks.unique_count == pytest.approx(results[-1].tracks.unique_count)
+
+
 def test_a_change_of_picture_size_is_a_cut(pipeline, frames):
-    resized = [replace(one, picture=one.picture[:300, :500]) if one.number > 3 else one for one in frames[:7]]
+    resized = [replace(one, picture=one.picture[:300, :500]) if one.number > 3 else one for one in frames[:9]]
     found = list(pipeline.run(resized))
     assert len(found[-1].tracks) > 0
     assert not set(found[2].tracks.ids) & set(found[-1].tracks.ids)

@@ -3,7 +3,7 @@ seed: 0
 cache_gb: 5
 
 density:
-  steps: 14000
+  steps: 16000
   batch: 24
   learning_rate: 0.002
   validate_every: 3000

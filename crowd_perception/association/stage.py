@@ -17,6 +17,7 @@ from crowd_perception.geometry.homography import scaling, transform
 from crowd_perception.geometry.motion import MotionQuality
 from crowd_perception.runtime import one_torch_thread, torch_device
 from crowd_perception.settings import Settings
+from crowd_perception.timeline import Timeline
 from crowd_perception.weights import load_network
 
 _MAX_VIEW_SHIFT = 0.06  # of the long side; a faster camera is matched before the interval is up
@@ -29,14 +30,18 @@ class AssociationStage:
         self._settings = settings.association
         self._device = torch_device(settings.runtime)
         self._matcher = load_network(Matcher(), "matcher", settings.runtime.weights_path).to(self._device)
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget all earlier frames."""
         self._reference: Density | None = None
         self._entries = 0.0
-        self._stamp = 0
+        self._timeline = Timeline()
 
     def process(self, frame: Density) -> Association:
-        if frame.stamp < self._stamp:
-            self._reference, self._entries = None, 0.0
-        self._stamp, matching = frame.stamp, None
+        if self._timeline.starts_anew(frame.stamp):
+            self.reset()
+        matching = None
         if frame.motion.quality is not MotionQuality.UNKNOWN and (matching := self._match_if_due(frame)):
             self._reference = frame
             self._entries += matching.inflow.count
@@ -52,7 +57,8 @@ class AssociationStage:
 
         corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * frame.size
         shift = np.abs(transform(motion, corners) - corners).max() / max(frame.size)
-        if frame.stamp - reference.stamp < self._settings.interval * SECOND and shift < _MAX_VIEW_SHIFT:
+        # Where stamps stand still they say nothing, and every frame is matched.
+        if 0 < frame.stamp - reference.stamp < self._settings.interval * SECOND and shift < _MAX_VIEW_SHIFT:
             return None
         forward, backward = self._partners(reference, frame, motion)
         shared, inflow = split_map(frame, backward != UNMATCHED, np.linalg.inv(motion))

@@ -5,6 +5,7 @@ import numpy as np
 
 from crowd_perception.arrays import Floats, Ints
 from crowd_perception.density.grid import DENSITY_STRIDE, cells_to_pixels
+from crowd_perception.geometry.peaks import summit_offset
 
 _SMOOTHING = 0.7  # cells; joins the twin peaks of one large head
 _MIN_PEAK = 0.004  # persons a cell
@@ -31,8 +32,7 @@ def find_heads(density: Floats, threshold: float) -> tuple[Floats, Floats]:
     around = np.arange(-1, 2)[:, None]
     across = smooth[rows, (columns + around).clip(0, density.shape[1] - 1)]
     down = smooth[(rows + around).clip(0, density.shape[0] - 1), columns]
-    before, at, after = np.log(np.stack([across, down], axis=-1) + 1e-9)
-    shift = 0.5 * (after - before) / np.maximum(2 * at - before - after, 1e-6)
+    shift = summit_offset(*np.log(np.stack([across, down], axis=-1) + 1e-9))
     cells = np.column_stack([columns, rows]) + shift.clip(-0.5, 0.5)
     return cells_to_pixels(cells, DENSITY_STRIDE), persons[kept].astype(np.float32)
 

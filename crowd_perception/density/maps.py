@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from crowd_perception.arrays import Floats, Picture
+from crowd_perception.arrays import GREY, Floats, Picture
 from crowd_perception.density.grid import INPUT_MULTIPLE
 
 HAZE = 0.02  # persons in 5 × 5 cells
@@ -12,7 +12,7 @@ HAZE = 0.02  # persons in 5 × 5 cells
 def pad_picture(picture: Picture) -> Picture:
     """Extend a picture down and to the right with grey, to a size that the network takes."""
     below, right = (-side % INPUT_MULTIPLE for side in picture.shape[:2])
-    return cv2.copyMakeBorder(picture, 0, below, 0, right, cv2.BORDER_CONSTANT, value=(114, 114, 114))
+    return cv2.copyMakeBorder(picture, 0, below, 0, right, cv2.BORDER_CONSTANT, value=GREY)
 
 
 def without_haze(density: Floats) -> Floats:

@@ -16,6 +16,7 @@ from crowd_perception.frame import Frame
 from crowd_perception.geometry.motion_estimator import MotionEstimator
 from crowd_perception.geometry.thumbnail import Thumbnail
 from crowd_perception.settings import Settings
+from crowd_perception.timeline import Timeline
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,11 @@ class DensityStage:
         settings = settings or Settings()
         self._settings = settings.density
         self._backend = load_backend(settings.runtime)
-        self._motion = MotionEstimator()
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget all earlier frames."""
+        self._motion, self._timeline = MotionEstimator(), Timeline()
 
     def process(self, frame: Frame) -> Density:
         return self.place(self.estimate(frame.picture), frame.stamp)
@@ -66,6 +71,8 @@ class DensityStage:
 
     def place(self, estimate: Estimate, stamp: int) -> Density:
         """The rest of `process`: relate the picture to those before it. Call it in the order of the frames."""
+        if self._timeline.starts_anew(stamp):
+            self.reset()
         motion = self._motion.update(estimate.thumbnail, stamp)
         return Density(stamp, estimate.size, estimate.map, estimate.heads, estimate.descriptors, motion)
 

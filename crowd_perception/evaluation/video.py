@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from crowd_perception.errors import InputError
 from crowd_perception.evaluation.tracking import Tally, TrackingScores, combine, tally_clip
-from crowd_perception.frame import SECOND, Frame
+from crowd_perception.frame import Frame, stamp_at
 from crowd_perception.io.datasets import Clip
 from crowd_perception.pipeline import Pipeline
 from crowd_perception.settings import Settings
@@ -44,8 +44,7 @@ def evaluate_clips(clips: Sequence[Clip], settings: Settings, *, fps: float) -> 
         raise InputError(f"{stills[0]} is a single picture; score stills with --task density")
     pipeline, scores = Pipeline(settings), []
     for clip in tqdm(clips, unit="clip"):
-        # Each clip's stamps start again at 0, which starts a new count.
-        frames = (Frame(frame.read(), round(index * SECOND / fps)) for index, frame in enumerate(clip.frames))
+        frames = (Frame(frame.read(), stamp_at(index, fps)) for index, frame in enumerate(clip.frames))
         results = [(result.tracks, result.association.entries) for result in pipeline.run(frames)]
         scores.append(score_clip(clip, [tracks for tracks, _ in results], entries=results[-1][1]))
     return scores

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from crowd_perception.arrays import Floats
 from crowd_perception.frame import SECOND
 from crowd_perception.geometry.motion import CameraMotion, MotionQuality
 from crowd_perception.geometry.registration import register
@@ -13,6 +14,7 @@ from crowd_perception.geometry.thumbnail import Thumbnail
 # Between neighbouring frames of a video, walking is too small to tell from the ground's motion. So
 # frames are measured against a key frame that is kept for this long, which also slows drift.
 _KEY_LIFETIME = 0.3 * SECOND
+_LONGEST_GLITCH = 0.75 * SECOND  # frames that fit no earlier one for longer than this are a new scene
 _KEY_REACH = 0.15  # of the long side
 _MAX_DISTORTION = 1e4  # condition number past which chained homographies begin to lose precision
 
@@ -29,26 +31,27 @@ class MotionEstimator:
         # A random start keeps a restarted estimator's anchors apart from those of the one before.
         self._last = CameraMotion(MotionQuality.UNKNOWN, secrets.randbits(62), np.eye(3))
         self._key: _Key | None = None
-        self._missed = False  # one frame that does not fit may be a glitch; a second is a cut
+        self._step: Floats | None = None  # between the last two frames
+        self._lost_since: int | None = None
 
     def update(self, thumbnail: Thumbnail, stamp: int) -> CameraMotion:
-        if self._key and stamp < self._key.stamp:
-            self._key = None
         if thumbnail.is_blank:
             return replace(self._last, quality=MotionQuality.UNKNOWN)
 
         motion = self._follow(self._key, thumbnail, stamp) if self._key else None
         if motion is None:
-            if self._key and not self._missed:
-                self._missed = True
+            self._lost_since = stamp if self._lost_since is None else self._lost_since
+            if self._key and stamp - self._lost_since < _LONGEST_GLITCH:
                 return replace(self._last, quality=MotionQuality.UNKNOWN)
             motion = CameraMotion(MotionQuality.CUT, self._last.anchor + 1, np.eye(3))
             self._key = _Key(thumbnail, stamp, motion)
-        self._last, self._missed = motion, False
+        self._step = motion.from_earlier(self._last)
+        self._last, self._lost_since = motion, None
         return motion
 
     def _follow(self, key: _Key, thumbnail: Thumbnail, stamp: int) -> CameraMotion | None:
-        found = register(key.thumbnail, thumbnail, guess=np.linalg.solve(self._last.to_anchor, key.motion.to_anchor))
+        so_far = np.linalg.solve(self._last.to_anchor, key.motion.to_anchor)
+        found = register(key.thumbnail, thumbnail, guess=so_far if self._step is None else self._step @ so_far)
         if found is None:
             return None
         to_anchor = key.motion.to_anchor @ np.linalg.inv(found.homography)

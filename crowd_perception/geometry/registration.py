@@ -7,6 +7,7 @@ import numpy as np
 
 from crowd_perception.arrays import Floats, Mask, Picture
 from crowd_perception.geometry.homography import inside, transform
+from crowd_perception.geometry.peaks import summit_offset
 from crowd_perception.geometry.thumbnail import PATCH, Thumbnail
 
 # Lengths are in thumbnail pixels.
@@ -14,7 +15,7 @@ _TOLERANCE = 1.5
 _MIN_SUPPORT = 12
 _OPEN_GROUND = 0.5  # share of the picture; with less, the ground is sought between the people
 _WIDE_SEARCH, _NARROW_SEARCH = 18, 4
-_RIGID = 0.6
+_RIGID = 0.45
 _MIN_RIGID_PATCHES = 20
 _MIN_LIKENESS = 0.65
 _FLOW = {"winSize": (11, 11), "maxLevel": 4, "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)}
@@ -53,7 +54,9 @@ def _follow_corners(first: Thumbnail, second: Thumbnail, guess: Floats) -> Regis
     if everything is not None and _agree(everything, start, end, 3 * _TOLERANCE).sum() < 0.15 * tried:
         everything = None
     if everything is not None and first.ground.mean() < _OPEN_GROUND:
-        between = _ground_between_people(first, second, everything)
+        between = _rigid_ground(first, second, guess)
+        if between is None:
+            between = _ground_between_people(first, second, everything)
         return Registration(everything, on_ground=False) if between is None else Registration(between, on_ground=True)
     ground = first.on_ground(start)
     ground_only = _fit(start[ground], end[ground], first.size)
@@ -77,7 +80,12 @@ def _ground_between_people(first: Thumbnail, second: Thumbnail, rough: Floats) -
     correction = cv2.estimateAffine2D(start, transform(np.linalg.inv(rough), end), ransacReprojThreshold=_TOLERANCE)[0]
     if correction is None or not _is_plausible(closer := rough @ np.vstack([correction, [0, 0, 1]]), first.size):
         return None
-    start, end = _find_patches(first, second, closer, _NARROW_SEARCH)
+    return _rigid_ground(first, second, closer)
+
+
+def _rigid_ground(first: Thumbnail, second: Thumbnail, guess: Floats) -> Floats | None:
+    """The ground's motion, if it is close to the guess."""
+    start, end = _find_patches(first, second, guess, _NARROW_SEARCH)
     homography = _fit(start, end, first.size, _RIGID)
     # Shadows and clothes match too, but only ground holds together to a fraction of a pixel.
     if homography is None or _agree(homography, start, end, _RIGID).sum() < _MIN_RIGID_PATCHES:
@@ -97,13 +105,9 @@ def _find_patches(first: Thumbnail, second: Thumbnail, guess: Floats, search: in
         _, best, _, (column, row) = cv2.minMaxLoc(likeness)
         if best > _MIN_LIKENESS and min(column, row) > 0 and max(column, row) < 2 * search:
             across, down = likeness[row, column - 1 : column + 2], likeness[row - 1 : row + 2, column]
-            found.append((x, y, x + column - search + _summit(*across), y + row - search + _summit(*down)))
-    pairs = np.array(found, float).reshape(-1, 4)
-    return pairs[:, :2].copy(), transform(guess, pairs[:, 2:])
-
-
-def _summit(before: float, at: float, after: float) -> float:
-    return 0.5 * (after - before) / max(2 * at - before - after, 1e-6)
+            found.append((x, y, x + column - search, y + row - search, *np.stack([across, down], axis=1).flat))
+    start, end, *around = np.array(found, float).reshape(-1, 5, 2).swapaxes(0, 1).copy()
+    return start, transform(guess, end + summit_offset(*around))
 
 
 def _warped(second: Thumbnail, homography: Floats) -> Picture:
@@ -128,7 +132,7 @@ def _fit(start: Floats, end: Floats, size: tuple[int, int], tolerance: float = _
     """A homography where its support spans the picture; else a similarity, which is safe to extrapolate."""
     if len(start) < _MIN_SUPPORT:
         return None
-    homography, support = cv2.findHomography(start, end, cv2.RANSAC, tolerance, maxIters=600)
+    homography, support = cv2.findHomography(start, end, cv2.USAC_ACCURATE, tolerance, maxIters=600)
     if homography is not None and support.sum() >= 2 * _MIN_SUPPORT and _is_plausible(homography, size):
         hull = cv2.convexHull(start[support.ravel() > 0].astype(np.float32))
         if cv2.contourArea(hull) > 0.25 * size[0] * size[1]:

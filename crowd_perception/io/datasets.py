@@ -8,12 +8,11 @@ import numpy as np
 from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 
-from crowd_perception.arrays import Floats, Ints, Picture
+from crowd_perception.arrays import GREY, Floats, Ints, Picture
 from crowd_perception.errors import InputError
 from crowd_perception.io.pictures import list_pictures, read_picture
 from crowd_perception.io.tables import read_table
 
-GREY = (114, 114, 114)
 VISDRONE_UNLABELLED, VISDRONE_PEOPLE = 0, (1, 2)
 
 

@@ -5,7 +5,7 @@ import re
 import cv2
 import numpy as np
 
-from crowd_perception.arrays import Picture
+from crowd_perception.arrays import Ints, Picture
 from crowd_perception.errors import InputError
 
 # Channels a pixel, and the conversion to BGR. OpenCV names a Bayer pattern by its second row and column.
@@ -25,6 +25,18 @@ _PACKED: dict[str, tuple[int, int | None]] = {
     "nv21": (1, cv2.COLOR_YUV2BGR_NV21),
 }
 _ALIASES = {"yuv422": "uyvy", "yuv422_yuy2": "yuyv", "8uc1": "mono8", "8uc3": "bgr8", "8uc4": "bgra8"}
+
+
+def to_eight_bits(pixels: Ints) -> Picture:
+    """Narrow 16-bit samples. Sensors often fill only the low 10, 12 or 14 bits, a few hot pixels apart."""
+    bits = max(8, int(np.percentile(pixels[::5, ::5], 99.5)).bit_length())
+    return np.asarray(np.minimum(pixels >> (bits + bits % 2 - 8), 255).astype(np.uint8))
+
+
+def demosaic(mosaic: Picture, encoding: str) -> Picture:
+    """Colour from a (height, width) Bayer mosaic, with `encoding` such as bayer_rggb8."""
+    height, width = mosaic.shape
+    return decode_raw(mosaic.tobytes(), encoding=f"{encoding[:10]}8", width=width, height=height, step=width)
 
 
 def decode_raw(
@@ -49,9 +61,6 @@ def decode_raw(
 
     pixels = np.ascontiguousarray(np.frombuffer(data, np.uint8, rows * step).reshape(rows, step)[:, :row_bytes])
     if depth == 2:
-        wide = pixels.view(">u2" if big_endian else "<u2")
-        # Sensors often fill only the low 10, 12 or 14 bits.
-        bits = max(8, int(wide.max()).bit_length())
-        pixels = (wide >> (bits + bits % 2 - 8)).astype(np.uint8)
+        pixels = to_eight_bits(pixels.view(">u2" if big_endian else "<u2"))
     pixels = pixels.reshape(rows, width, channels)
     return pixels if conversion is None else cv2.cvtColor(pixels, conversion)

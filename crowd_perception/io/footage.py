@@ -6,12 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import av
-import numpy as np
-
 from crowd_perception.errors import InputError, SettingsError
-from crowd_perception.frame import SECOND, Frame
+from crowd_perception.frame import Frame, stamp_at
 from crowd_perception.io.pictures import list_pictures, read_picture
+from crowd_perception.io.video import VideoClock, decode_video, open_video
 
 FOLDER_FPS = 2.5
 """Assumed for a folder. It is low so that every frame is matched, which is right whatever the true rate."""
@@ -34,7 +32,7 @@ class Footage(ABC):
     def __iter__(self) -> Iterator[Frame]: ...
 
     def _stamp(self, number: int) -> int:
-        return round((number - 1) * SECOND / self.fps)
+        return stamp_at(number - 1, self.fps)
 
     def _skip(self, number: int, reason: str) -> None:
         self.skipped.append(number)
@@ -62,56 +60,15 @@ class _Video(Footage):
 
     def __iter__(self) -> Iterator[Frame]:
         self.skipped.clear()
-        number, stamp, start, packets = 0, -1, None, 0
-        with _open_video(self.path) as container:
-            try:
-                for packet in container.demux(video=0):
-                    packets += packet.size > 0
-                    try:
-                        decoded = packet.decode()
-                    except av.InvalidDataError:
-                        number += 1
-                        self._skip(number, f"{self.path}: damaged data")
-                        continue
-                    for frame in decoded:
-                        number += 1
-                        if not self.own_stamps or frame.pts is None:
-                            stamp = self._stamp(number)
-                        else:
-                            now = round(frame.time * SECOND)
-                            if start is None or now - start <= stamp:  # joined recordings restart their clock
-                                start = now - (0 if start is None else stamp + self._stamp(2))
-                            stamp = now - start
-                        picture = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
-                        yield Frame(np.ascontiguousarray(picture), stamp, number)
-            except av.FFmpegError as error:
-                raise InputError(f"{self.path}: unreadable after frame {number} ({error.strerror})") from error
-            if stamp < 0:
-                raise InputError(f"{self.path}: none of its frames can be decoded")
-            if self.own_stamps and _is_cut_short(container, packets, (stamp + (start or 0)) / SECOND):
-                raise InputError(f"{self.path}: the file is cut short after frame {number}")
-
-
-def _is_cut_short(container: av.container.InputContainer, packets: int, end: float) -> bool:
-    """Whether fewer frames were found, and over less time, than the file's header promises."""
-    stream = container.streams.video[0]
-    if stream.frames:
-        return (
-            packets < stream.frames and end + 2 / (stream.average_rate or 1) < (container.duration or 0) / av.time_base
-        )
-    return len(container.streams) == 1 and end + 3 < (container.duration or 0) / av.time_base
-
-
-def _open_video(path: Path) -> av.container.InputContainer:
-    try:
-        # A playlist dressed as a video must not open connections.
-        container = av.open(str(path.resolve()), options={"protocol_whitelist": "file"}, metadata_errors="replace")
-    except av.FFmpegError as error:
-        raise InputError(f"{path}: not a readable video ({error.strerror})") from error
-    if not container.streams.video or container.format.name == "tty":  # FFmpeg plays text files as video
-        container.close()
-        raise InputError(f"{path}: holds no video")
-    return container
+        clock, number = VideoClock(self.fps), 0
+        for number, decoded in enumerate(decode_video(self.path), start=1):
+            if decoded is None:
+                self._skip(number, f"{self.path}: damaged data")
+                continue
+            picture, seconds = decoded
+            yield Frame(picture, clock.stamp(seconds) if self.own_stamps else self._stamp(number), number)
+        if len(self.skipped) == number:
+            raise InputError(f"{self.path}: none of its frames can be decoded")
 
 
 def open_footage(path: Path | str, *, fps: float | None = None) -> Footage:
@@ -126,7 +83,7 @@ def open_footage(path: Path | str, *, fps: float | None = None) -> Footage:
         return _Folder(path, fps or FOLDER_FPS, len(pictures), pictures)
     if not path.is_file():
         raise InputError(f"{path}: no such file or folder")
-    with _open_video(path) as container:
+    with open_video(path) as container:
         stream = container.streams.video[0]
         rate = fps or float(stream.average_rate or stream.guessed_rate or FOLDER_FPS)
         return _Video(path, rate, stream.frames or None, own_stamps=fps is None)

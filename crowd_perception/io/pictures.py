@@ -1,6 +1,7 @@
 """Picture files and folders of them."""
 
 import re
+from decimal import Decimal
 from pathlib import Path
 
 import cv2
@@ -8,19 +9,26 @@ import numpy as np
 
 from crowd_perception.arrays import Picture
 from crowd_perception.errors import InputError
+from crowd_perception.io.encodings import to_eight_bits
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff"}
 
 
-def decode_picture(data: bytes | memoryview, name: str) -> Picture:
+def decode_picture(data: bytes, name: str) -> Picture:
     """Decode a JPEG, PNG or the like, upright by its EXIF tag. `name` is for the error message."""
     try:
-        picture = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
+        picture = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
     except cv2.error:  # no bytes, or a header that claims gigapixels
         picture = None
-    if picture is None:
+    if picture is None or picture.dtype not in (np.uint8, np.uint16) or _is_cut_jpeg(data):
         raise InputError(f"{name}: not a readable picture")
-    return picture
+    return picture if picture.dtype == np.uint8 else to_eight_bits(picture)
+
+
+def _is_cut_jpeg(data: bytes) -> bool:
+    """OpenCV 4 fills in the missing part of a JPEG without a word, and the people there would go uncounted."""
+    start, end = b"\xff\xd8\xff", b"\xff\xd9"
+    return data.startswith(start) and not data.endswith(end) and data.count(start) > data.count(end)
 
 
 def read_picture(path: Path) -> Picture:
@@ -37,6 +45,8 @@ def list_pictures(folder: Path) -> list[Path]:
     paths = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and not path.name.startswith(".")]
     if not paths:
         raise InputError(f"{folder}: no pictures in this folder ({', '.join(sorted(SUFFIXES))})")
+    if all(re.fullmatch(r"\d+(\.\d+)?", path.stem) for path in paths):  # times, where 1.05 comes before 1.1
+        return sorted(paths, key=lambda path: Decimal(path.stem))
     return sorted(paths, key=_natural_order)
 
 

@@ -7,7 +7,7 @@ from std_msgs.msg import Header
 
 from crowd_perception.arrays import Picture
 from crowd_perception.errors import InputError
-from crowd_perception.io.encodings import decode_raw
+from crowd_perception.io.encodings import decode_raw, demosaic
 from crowd_perception.io.pictures import decode_picture
 
 
@@ -16,7 +16,9 @@ def picture_of(message: Image | CompressedImage) -> Picture:
         if "compressedDepth" in message.format:
             raise InputError("the topic carries depth, not camera pictures")
         # The bytes say what they are. `format` names the encoding before compression, if anything.
-        return decode_picture(memoryview(message.data), f"compressed image {message.format!r}")
+        picture = decode_picture(bytes(message.data), f"compressed image {message.format!r}")
+        is_mosaic = message.format.startswith("bayer_") and (picture[..., 0] == picture[..., 2]).all()
+        return demosaic(picture[..., 0], message.format) if is_mosaic else picture
     return decode_raw(
         memoryview(message.data),
         encoding=message.encoding,

@@ -1,6 +1,7 @@
 """Settings as ROS parameters, such as `tracker.memory`, with their descriptions and ranges."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
@@ -18,6 +19,8 @@ def declare_settings(node: Node, groups: Sequence[str]) -> Settings:
         group, _, name = given.partition(".")
         if group in values:
             values[group][name] = override.value
+        elif group not in Settings.model_fields and get_close_matches(group, Settings.model_fields, cutoff=0.8):
+            raise SettingsError(f"parameters: {given}: no such setting")
     for group in groups:
         for name, schema in getattr(Settings(), group).model_json_schema()["properties"].items():
             try:

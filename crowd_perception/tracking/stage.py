@@ -8,6 +8,7 @@ from crowd_perception.frame import SECOND
 from crowd_perception.geometry.homography import inside, transform
 from crowd_perception.geometry.motion import MotionQuality
 from crowd_perception.settings import Settings
+from crowd_perception.timeline import Timeline
 from crowd_perception.tracking.assignment import pair_by_distance, pair_by_votes
 from crowd_perception.tracking.result import Tracks
 
@@ -37,19 +38,19 @@ class TrackerStage:
     def __init__(self, settings: Settings | None = None) -> None:
         self._settings = (settings or Settings()).tracker
         self._last_id = 0
-        self._stamp = 0
-        self._reset()
+        self.reset()
 
-    def _reset(self) -> None:
+    def reset(self) -> None:
+        """Start a new count. Identities go on from where they were."""
+        self._timeline = Timeline()
         self._tracks = np.zeros(0, _TRACK)
         self._previous: Association | None = None
         self._reference: Association | None = None
         self._retired = self._unique_count = 0.0
 
     def process(self, frame: Association) -> Tracks:
-        if frame.stamp < self._stamp:
-            self._reset()
-        self._stamp = frame.stamp
+        if self._timeline.starts_anew(frame.stamp):
+            self.reset()
         if frame.motion.quality is MotionQuality.UNKNOWN:
             return self._report(np.zeros(len(self._tracks), bool), frame)
 

@@ -72,7 +72,7 @@ class AssociationTask(Task):
         matches, outflow, inflow = true_matches(pair, positions, LABEL_REACH)
         candidates = (graph.earlier * width + graph.later).cpu().numpy()
         true = np.flatnonzero(np.isin(candidates, matches @ [width, 1]))
-        return -(torch.cat([plan.matches[true], plan.outflow[outflow], plan.inflow[inflow]]) + 1e-8).log()
+        return -torch.log(torch.cat([plan.matches[true], plan.outflow[outflow], plan.inflow[inflow]]) + 1e-8)
 
     def validate(self) -> dict[str, float]:
         """The loss a label, on fixed pairs from each source's held-out clips."""

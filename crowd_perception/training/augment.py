@@ -3,8 +3,7 @@
 import cv2
 import numpy as np
 
-from crowd_perception.arrays import Floats, Picture
-from crowd_perception.io.datasets import GREY
+from crowd_perception.arrays import GREY, Floats, Picture
 
 _NOISE = np.random.default_rng(0).standard_normal((1024, 1024, 3), np.float32)
 

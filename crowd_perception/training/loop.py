@@ -136,8 +136,11 @@ def _store(path: Path, task: Task, optimiser: torch.optim.Optimizer, step: int) 
 def _restore(path: Path, task: Task, optimiser: torch.optim.Optimizer) -> int:
     try:
         tensors = load_file(path)
+        fixed = {name: value for name, value in task.named_parameters() if not value.requires_grad}
+        if not all(torch.equal(value.cpu(), tensors[f"task.{name}"]) for name, value in fixed.items()):
+            raise WeightsError(f"{path}: trained on top of another density network; move its folder away to redo it")
         task.load_state_dict({key[5:]: tensor for key, tensor in tensors.items() if key.startswith("task.")})
-    except (SafetensorError, RuntimeError) as error:
+    except (SafetensorError, RuntimeError, KeyError) as error:
         raise WeightsError(f"{path}: not a checkpoint of this task") from error
     parameters, state = optimiser.param_groups[0]["params"], optimiser.state_dict()
     for key, tensor in tensors.items():

@@ -1,5 +1,6 @@
 """Run a recipe: first the density network, then the descriptors and the matcher on top of it."""
 
+import json
 from pathlib import Path
 
 import cv2
@@ -35,6 +36,8 @@ def train(recipe: Recipe, *, data: Path, out: Path, start: Path | None = None) -
             load_network(matcher, "matcher", start)
 
     with joined_worker() as worker:
+        if worker.rank == 0:
+            _claim(out, data, start)
         if recipe.density:
             task = DensityTask(density, _corpus(recipe, recipe.density, data, worker), recipe.density.crop)
             if not start and not (out / "density" / CHECKPOINT).exists():
@@ -44,6 +47,18 @@ def train(recipe: Recipe, *, data: Path, out: Path, start: Path | None = None) -
         corpus = _corpus(recipe, recipe.association, data, worker)
         association = AssociationTask(density, descriptor, matcher, corpus, recipe.association.crop)
         return fit(association, recipe.association, folder=out / "association", seed=recipe.seed, worker=worker)
+
+
+def _claim(out: Path, data: Path, start: Path | None) -> None:
+    """Refuse to resume a run that began from other data or weights."""
+    note, origin = (
+        out / "origin.json",
+        json.dumps({"data": str(data.resolve()), "start": start and str(start.resolve())}),
+    )
+    if any(out.glob(f"*/{CHECKPOINT}")) and note.exists() and note.read_text() != origin:
+        raise SettingsError(f"{out}: holds a run that began from {note.read_text()}; choose another folder")
+    out.mkdir(parents=True, exist_ok=True)
+    note.write_text(origin)
 
 
 def _corpus(recipe: Recipe, schedule: Schedule, data: Path, worker: Worker) -> Corpus:

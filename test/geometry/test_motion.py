@@ -44,22 +44,22 @@ def test_a_change_of_exposure_is_no_motion():
 
 
 @pytest.mark.parametrize("glitch", ["black", "noisy grey", "another scene"])
-def test_one_bad_frame_loses_only_itself(glitch):
+def test_bad_frames_lose_only_themselves(glitch):
     bad = {
         "black": np.zeros((360, 640, 3), np.uint8),
         "noisy grey": np.random.default_rng(0).normal(90, 3, (360, 640, 3)).astype(np.uint8),
         "another scene": view(np.eye(3), OTHER_GROUND),
     }[glitch]
-    motions = follow([view(np.eye(3)), view(shift(20, 0)), bad, view(shift(60, 0))])
-    assert [motion.quality.name for motion in motions] == ["CUT", "GROUND", "UNKNOWN", "GROUND"]
+    motions = follow([view(np.eye(3)), view(shift(20, 0)), bad, bad, view(shift(60, 0))])
+    assert [motion.quality.name for motion in motions] == ["CUT", "GROUND", "UNKNOWN", "UNKNOWN", "GROUND"]
     assert error(motions, shift(-60, 0)) < 1
 
 
 def test_a_cut_starts_a_scene_that_is_unrelated_to_the_last():
-    motions = follow([view(np.eye(3)), *(view(shift(20 * index, 0), OTHER_GROUND) for index in range(3))])
-    assert [motion.quality.name for motion in motions] == ["CUT", "UNKNOWN", "CUT", "GROUND"]
+    motions = follow([view(np.eye(3)), *(view(shift(20 * index, 0), OTHER_GROUND) for index in range(4))])
+    assert [motion.quality.name for motion in motions] == ["CUT", "UNKNOWN", "UNKNOWN", "CUT", "GROUND"]
     assert motions[-1].from_earlier(motions[0]) is None
-    assert error(motions[2:], shift(-20, 0)) < 1
+    assert error(motions[3:], shift(-20, 0)) < 1
 
 
 def test_motion_measured_on_people_says_so():
@@ -78,6 +78,7 @@ def test_a_long_flight_changes_anchor_without_losing_its_place(monkeypatch):
 def test_a_crowd_that_fills_the_view_and_walks_one_way_does_not_drag_the_camera(density_stage, fps, speed):
     flight = Flight(scenario=Scenario.STREAM, people=2600, frames=int(fps) + 2, fps=fps, speed=speed, size=(640, 360))
     shots = list(fly(flight))
+    density_stage.reset()
     motions = [density_stage.process(Frame(s.picture, round(i * SECOND / fps))).motion for i, s in enumerate(shots)]
     truth = shots[-1].camera.ground_to_pixels @ np.linalg.inv(shots[0].camera.ground_to_pixels)
     assert len(shots[0].ids) > 300

@@ -1,3 +1,5 @@
+from fractions import Fraction
+
 import cv2
 import numpy as np
 import pytest
@@ -5,6 +7,7 @@ from builders import write_video
 
 from crowd_perception.errors import InputError, SettingsError
 from crowd_perception.io.footage import open_footage
+from crowd_perception.io.pictures import decode_picture, list_pictures
 
 NOISE = list(np.random.default_rng(0).integers(0, 255, (30, 48, 64, 3), np.uint8))
 
@@ -34,13 +37,15 @@ def test_video_stamps_are_the_files_own(tmp_path, name):
     assert [frame.stamp / 1e6 for frame in open_footage(video, fps=10)] == pytest.approx([0, 100, 200, 300])
 
 
-@pytest.mark.parametrize(("name", "options"), [("cut.mp4", {"movflags": "faststart"}), ("cut.mkv", {})])
+@pytest.mark.parametrize(
+    ("name", "options"), [("cut.mp4", {"movflags": "faststart"}), ("cut.mkv", {}), ("cut.avi", {})]
+)
 def test_a_video_cut_short_gives_its_frames_and_then_says_so(tmp_path, name, options):
     video = write_video(tmp_path / name, NOISE, fps=2, options=options)
     video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
     seen = []
     with pytest.raises(InputError, match="after frame"):
-        seen.extend(open_footage(video))
+        seen.extend(open_footage(video, fps=2))
     assert 10 < len(seen) < 20
 
 
@@ -52,6 +57,33 @@ def test_files_that_are_no_video_are_refused(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=f"{name}: .*{cause}"):
         open_footage(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "fps"), [("reordered.avi", 25), ("time-lapse.mkv", Fraction(1, 5)), ("bare.h264", 25)]
+)
+def test_whole_videos_with_odd_times_keep_their_length(tmp_path, name, fps):
+    pictures = [np.roll(NOISE[0], index, axis=1) for index in range(40)]
+    stamps = [frame.stamp / 1e9 for frame in open_footage(write_video(tmp_path / name, pictures, fps=fps))]
+    assert stamps == pytest.approx([index / fps for index in range(40)], abs=4 / fps)
+    assert stamps == sorted(set(stamps))
+
+
+def test_pictures_named_by_their_time_come_in_order(tmp_path):
+    for name in ("9.95", "10.1", "10.05"):
+        cv2.imwrite(str(tmp_path / f"{name}.png"), NOISE[0])
+    assert [path.stem for path in list_pictures(tmp_path)] == ["9.95", "10.05", "10.1"]
+
+
+def test_a_12_bit_png_with_a_hot_pixel_is_not_black():
+    deep = NOISE[0].astype(np.uint16) << 4
+    deep[1, 1] = 65535
+    assert np.array_equal(decode_picture(cv2.imencode(".png", deep)[1].tobytes(), "deep")[2:], NOISE[0][2:])
+
+
+def test_half_a_jpeg_is_refused():
+    with pytest.raises(InputError, match="half: not a readable picture"):
+        decode_picture(cv2.imencode(".jpg", NOISE[0])[1].tobytes()[:2000], "half")
 
 
 def test_missing_and_empty_input_is_refused(tmp_path):

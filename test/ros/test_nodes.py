@@ -105,14 +105,15 @@ def test_every_encoding_is_counted_and_malformed_images_are_survived(player, fra
 @pytest.mark.parametrize("topic", ["camera/image", "camera/image/compressed"])
 def test_a_best_effort_compressed_camera_works_by_default(player, frames, results, topic):
     camera = player.create_publisher(CompressedImage, "camera/image/compressed", qos_profile_sensor_data)
-    formats = [(".jpg", "rgb8; jpeg compressed bgr8"), (".png", "png"), (".jpg", "")]
+    formats = [(".jpg", "rgb8; jpeg compressed bgr8"), (".png", "png"), (".jpg", ""), (".png", "bayer_rggb8; png")]
     with nodes_for(player, composed=True, image_topic=topic):
         player.wait_for_nodes(camera)
         for index, (suffix, text) in enumerate(formats, start=1):
-            data = cv2.imencode(suffix, frames[0].picture)[1].tobytes()
+            picture = raw_encodings(frames[0].picture)["bayer_rggb8"] if "bayer" in text else frames[0].picture
+            data = cv2.imencode(suffix, picture)[1].tobytes()
             camera.publish(CompressedImage(header=header(index * SECOND), format=text, data=array("B", data)))
             count = player.result_of(Frame(None, index * SECOND)).density.count
-            assert count == pytest.approx(results[0].density.count, rel=0.03)
+            assert count == pytest.approx(results[0].density.count, rel=0.06 if "bayer" in text else 0.03)
 
 
 def test_a_busy_node_goes_on_with_the_newest_frame(player, frames):
@@ -151,6 +152,7 @@ def test_a_mistyped_topic_is_diagnosed_and_parameters_are_described(player, tmp_
     ("parameter", "cause"),
     [
         ("runtime.weights: /absent.safetensors", "/absent.safetensors: no such weights file"),
+        ("traker.memory: 2.0", "traker.memory: no such setting"),
         ("tracker.memory: 99.0", "tracker.memory"),
         ("tracker.memroy: 2.0", "tracker.memroy: no such setting"),
     ],

@@ -11,6 +11,7 @@ import yaml
 from safetensors.torch import load_file
 
 from crowd_perception import DensityStage, Settings
+from crowd_perception.errors import SettingsError, WeightsError
 from crowd_perception.training.association_task import AssociationTask
 from crowd_perception.training.density_task import DensityTask
 from crowd_perception.training.recipe import Recipe
@@ -43,6 +44,15 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(flight, tmp_path, monkeyp
     shipped = load_file(SHIPPED)
     for name in ("density.head.weight", "descriptor.fine.weight", "matcher.dustbin.query"):
         assert not torch.equal(unbroken[name], shipped[name])
+
+
+def test_a_finished_run_is_not_passed_off_as_another(flight, tmp_path):
+    data = flight[0].parents[2]
+    train(Recipe(**RECIPE), data=data, out=tmp_path, start=SHIPPED)
+    with pytest.raises(SettingsError, match="holds a run"):
+        train(Recipe(**RECIPE), data=data, out=tmp_path)
+    with pytest.raises(WeightsError, match="another density network"):
+        train(Recipe(**RECIPE | {"density": SCHEDULE | {"steps": 5}}), data=data, out=tmp_path, start=SHIPPED)
 
 
 def test_two_processes_under_torchrun_make_weights_that_count(flight, frames, results, tmp_path):
