@@ -4,6 +4,7 @@ density:
   steps: 1000
   batch: 16
   learning_rate: 0.0004
+  settled: 1
   validate_every: 250
   sources: [{path: .}]
 

@@ -1,25 +1,26 @@
-# The recipe of the shipped weights. docs/training.md says what each folder holds.
-seed: 0
+# The second recipe of the shipped weights, started from the result of pretrain.yaml.
+seed: 1
 cache_gb: 5
 
+# Crops placed on people teach quickly, but also teach that people are common. These show more empty ground.
 density:
-  steps: 16000
+  steps: 2200
   batch: 24
-  learning_rate: 0.002
-  validate_every: 3000
+  learning_rate: 0.0004
+  settled: 1
   sources:
-    - {path: visdrone, share: 46, zoom: [0.6, 1.4], held_out: 0.06}
-    - {path: shanghaitech_b, share: 30, zoom: [0.65, 1.35], held_out: 0.08}
-    - {path: shanghaitech_a, share: 15, zoom: [0.7, 1.8], held_out: 0.08}
+    - {path: visdrone, share: 54, zoom: [0.65, 1.3], on_people: 0.15, held_out: 0.06}
+    - {path: shanghaitech_b, share: 30, zoom: [0.75, 1.25], on_people: 0.4, held_out: 0.08}
+    - {path: shanghaitech_a, share: 10, zoom: [0.7, 1.8], on_people: 0.3, held_out: 0.08}
     - {path: pets_s2l1, share: 3, zoom: [0.6, 1.6], held_out: 0}
-    - {path: simulated, share: 5, zoom: [0.6, 1.3], held_out: 0.1}
+    - {path: simulated, share: 3, zoom: [0.6, 1.3], held_out: 0.1}
 
 association:
-  steps: 2400
+  steps: 2600
   batch: 6
   crop: 384
   learning_rate: 0.003
-  validate_every: 1250
+  validate_every: 2600
   sources:
     - {path: visdrone, share: 20, zoom: [0.6, 1.2], held_out: 0.06}
     - {path: shanghaitech_b, share: 27, zoom: [0.7, 1.3], held_out: 0.08}

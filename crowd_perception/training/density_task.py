@@ -58,7 +58,7 @@ class DensityTask(Task):
         source, clip = self.corpus.draw(rng)
         labelled = clip.frames[rng.integers(len(clip.frames))]
         picture, zoom = self.corpus.picture(labelled), augment.log_uniform(rng, *source.zoom)
-        centre = augment.random_centre(rng, picture, labelled.heads, span=self.crop / zoom, on_people=0.55)
+        centre = augment.random_centre(rng, picture, labelled.heads, span=self.crop / zoom, on_people=source.on_people)
         angle = rng.normal(0, 0.15) if rng.random() < 0.4 else 0.0
         matrix = augment.view_matrix(centre, size=self.crop, zoom=zoom, angle=angle, mirror=rng.random() < 0.5)
         view = augment.degrade(rng, augment.render_view(picture, matrix, self.crop))

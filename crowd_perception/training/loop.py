@@ -22,7 +22,6 @@ from crowd_perception.weights import save_networks
 CHECKPOINT = "checkpoint.safetensors"
 WARM_UP_STEPS = 200
 DECAY_SHARE = 0.6
-SETTLED_SHARE = 0.45  # of the steps, at the end, with batch normalisation fixed
 
 
 class Task(nn.Module, ABC):
@@ -93,7 +92,7 @@ def fit(task: Task, schedule: Schedule, *, folder: Path, seed: int, worker: Work
     progress = tqdm(steps, folder.name, schedule.steps, initial=done, unit="step", disable=worker.rank > 0)
     for step in progress:
         optimiser.param_groups[0]["lr"] = learning_rate(schedule, step - 1)
-        _set_training(task, settled=step > (1 - SETTLED_SHARE) * schedule.steps)
+        _set_training(task, settled=step > (1 - schedule.settled) * schedule.steps)
         # Seeding by the step makes a resumed run draw the examples that an unbroken one would.
         loss = loss_of(np.random.default_rng([seed, step, worker.rank]), count)
         optimiser.zero_grad()

@@ -12,6 +12,7 @@ class Source(YamlModel):
     share: PositiveFloat = Field(1.0, description="How often it is drawn, relative to the other sources")
     zoom: tuple[PositiveFloat, PositiveFloat] = Field((0.7, 1.4), description="Range of random magnification")
     gap: tuple[PositiveInt, PositiveInt] = Field((3, 8), description="Range of frames between a clip's training pair")
+    on_people: float = Field(0.55, ge=0, le=1, description="Share of density crops placed on a head, not at random")
     held_out: float = Field(0.1, ge=0, le=0.5, description="Share of its scenes that is kept for validation")
 
 
@@ -21,6 +22,7 @@ class Schedule(YamlModel):
     batch: PositiveInt = Field(description="Examples a step, over all processes")
     learning_rate: PositiveFloat
     crop: int = Field(256, ge=128, multiple_of=128, description="Side of a training picture, px")
+    settled: float = Field(0.45, ge=0, le=1, description="Last share of the steps, with batch normalisation fixed")
     checkpoint_every: PositiveInt = Field(250, description="Steps between checkpoints")
     validate_every: PositiveInt = Field(2500, description="Steps between validations")
 
@@ -29,4 +31,4 @@ class Recipe(YamlModel):
     seed: int = Field(0, ge=0)
     cache_gb: float = Field(2.0, ge=0, description="Memory for decoded pictures, in each process")
     density: Schedule | None = None
-    association: Schedule = Field(description="Always trained, as descriptors are only valid for one backbone")
+    association: Schedule | None = None

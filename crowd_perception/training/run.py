@@ -24,8 +24,8 @@ def train(recipe: Recipe, *, data: Path, out: Path, start: Path | None = None) -
 
     A second call with the same `out` resumes.
     """
-    if recipe.density is None and start is None:
-        raise SettingsError("a recipe without a density task needs weights to start from")
+    if not recipe.density and not (recipe.association and start):
+        raise SettingsError("a recipe needs a density task, or an association task and weights to start from")
     torch.manual_seed(recipe.seed)
     cv2.setNumThreads(torch.get_num_threads())
     density, descriptor, matcher = DensityNetwork(), DescriptorHead(), Matcher()
@@ -42,11 +42,13 @@ def train(recipe: Recipe, *, data: Path, out: Path, start: Path | None = None) -
             task = DensityTask(density, _corpus(recipe, recipe.density, data, worker), recipe.density.crop)
             if not start and not (out / "density" / CHECKPOINT).exists():
                 start_from_imagenet(density, task.examples(np.random.default_rng(recipe.seed), 64)[0])
-            fit(task, recipe.density, folder=out / "density", seed=recipe.seed, worker=worker)
+            weights = fit(task, recipe.density, folder=out / "density", seed=recipe.seed, worker=worker)
             del task  # and its cache of pictures
-        corpus = _corpus(recipe, recipe.association, data, worker)
-        association = AssociationTask(density, descriptor, matcher, corpus, recipe.association.crop)
-        return fit(association, recipe.association, folder=out / "association", seed=recipe.seed, worker=worker)
+        if recipe.association:
+            corpus = _corpus(recipe, recipe.association, data, worker)
+            association = AssociationTask(density, descriptor, matcher, corpus, recipe.association.crop)
+            weights = fit(association, recipe.association, folder=out / "association", seed=recipe.seed, worker=worker)
+    return weights
 
 
 def _claim(out: Path, data: Path, start: Path | None) -> None:

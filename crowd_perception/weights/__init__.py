@@ -36,7 +36,7 @@ def networks_in(path: Path) -> set[str]:
 def load_network(network: Network, name: str, path: Path) -> Network:
     """Fill `network` from the tensors stored under `name`, and put it in evaluation mode."""
     if name not in networks_in(path):
-        raise WeightsError(f"{path}: holds no {name} network; use the file that `train` names when it ends")
+        raise WeightsError(f"{path}: holds no {name} network; train the association task on top of it")
     prefix = f"{name}."
     with safe_open(path, "pt") as file:
         keys = file.keys()
