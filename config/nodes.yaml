@@ -16,7 +16,7 @@
       group_size: 9                # K of the reverse top-K check [1, 64]
       match_threshold: 0.1         # probability that a match must exceed [0, 1]
     tracker:
-      memory: 3.0                  # s for which a missed person keeps their identity [0, 30]
-      search_radius: 0.015         # how far from its prediction a head is sought, share of the long side [0.001, 0.2]
-      report_threshold: 0.4        # persons that a track must hold on average to be reported [0, 1]
-      confirm_sightings: 4         # sightings in matched frames after which a track counts in full [1, 20]
+      memory: 4.0                  # s for which a missed person keeps their identity [0, 30]
+      search_radius: 0.02          # how far from its prediction a head is sought, share of the long side [0.001, 0.2]
+      report_threshold: 0.55       # persons that a track must hold on average to be reported [0, 1]
+      confirm_sightings: 5         # sightings in matched frames after which a track counts in full [1, 20]

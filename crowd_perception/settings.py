@@ -41,15 +41,15 @@ class AssociationSettings(YamlModel):
 
 
 class TrackerSettings(YamlModel):
-    memory: float = Field(3.0, ge=0.0, le=30.0, description="Seconds for which a missed person keeps their identity")
+    memory: float = Field(4.0, ge=0.0, le=30.0, description="Seconds for which a missed person keeps their identity")
     search_radius: float = Field(
-        0.015, ge=0.001, le=0.2, description="How far from its prediction a head is sought, as a share of the long side"
+        0.02, ge=0.001, le=0.2, description="How far from its prediction a head is sought, as a share of the long side"
     )
     report_threshold: float = Field(
-        0.4, ge=0.0, le=1.0, description="Persons that a track must hold on average to be reported"
+        0.55, ge=0.0, le=1.0, description="Persons that a track must hold on average to be reported"
     )
     confirm_sightings: int = Field(
-        4, ge=1, le=20, description="Sightings in matched frames after which a track counts in full"
+        5, ge=1, le=20, description="Sightings in matched frames after which a track counts in full"
     )
 
 

@@ -27,11 +27,9 @@ _TRACK = np.dtype(
         ("persons", float),  # summed over the sightings
     ]
 )
-VELOCITY_GAIN = 0.4
-RADIUS_GROWTH = 0.5
-RADIUS_SPEED = 0.5
-COAST = 0.0
-SMOOTH = 1.0
+_VELOCITY_GAIN = 0.5
+_RADIUS_GROWTH = 0.5  # of the search radius, for each second unseen
+_WALK_DOUBT = 0.25  # of the distance that the track is predicted to have walked
 
 
 class TrackerStage:
@@ -65,7 +63,7 @@ class TrackerStage:
             self._unique_count = max(self._unique_count, self._retired + self._persons().sum())
             self._reference = frame
         self._previous = frame
-        return self._report(frame.stamp - self._tracks["seen"] <= COAST * SECOND, frame)
+        return self._report(self._tracks["seen"] == frame.stamp, frame)
 
     def _remove_camera_motion(self, frame: Association) -> None:
         motion = frame.motion.from_earlier(self._previous.motion) if self._previous else None
@@ -95,8 +93,8 @@ class TrackerStage:
         free_heads = np.setdiff1d(np.arange(len(frame.heads)), heads)
         tracks = self._tracks[free_rows]
         unseen = (frame.stamp - tracks["seen"]) / SECOND
-        radii = self._settings.search_radius * max(frame.size) * (1 + RADIUS_GROWTH * unseen)
-        radii += RADIUS_SPEED * np.linalg.norm(tracks["velocity"], axis=1) * unseen
+        radii = self._settings.search_radius * max(frame.size) * (1 + _RADIUS_GROWTH * unseen)
+        radii += _WALK_DOUBT * np.linalg.norm(tracks["velocity"], axis=1) * unseen
         priority = np.minimum(tracks["sightings"], 3) / (1 + unseen)
         predicted = self._predicted(frame.stamp)[free_rows]
         found_rows, found_heads = pair_by_distance(predicted, radii, frame.heads.positions[free_heads], priority)
@@ -110,7 +108,7 @@ class TrackerStage:
         tracks = self._tracks
         elapsed = np.maximum((frame.stamp - tracks["matched"][rows]) / SECOND, 0.1)[:, None]
         measured = (tracks["position"][rows] - tracks["matched_position"][rows]) / elapsed
-        tracks["velocity"][rows] += VELOCITY_GAIN * (measured - tracks["velocity"][rows])
+        tracks["velocity"][rows] += _VELOCITY_GAIN * (measured - tracks["velocity"][rows])
         tracks["matched_position"][rows], tracks["matched"][rows] = tracks["position"][rows], frame.stamp
         tracks["reference_head"] = -1
         tracks["reference_head"][rows] = heads
@@ -142,16 +140,16 @@ class TrackerStage:
         self._tracks = self._tracks[~gone]
 
     def _report(self, shown: Mask, frame: Association) -> Tracks:
-        tracks, positions = self._tracks, self._predicted(frame.stamp)
+        tracks = self._tracks
         confidences = np.minimum(tracks["persons"] / tracks["sightings"], 1)
-        shown = shown & (confidences >= self._settings.report_threshold) & inside(positions, frame.size)
+        shown = shown & (confidences >= self._settings.report_threshold)
         unnamed = np.flatnonzero(shown & (tracks["id"] == 0))
         tracks["id"][unnamed] = self._last_id + 1 + np.arange(len(unnamed))
         self._last_id += len(unnamed)
         return Tracks(
             stamp=frame.stamp,
             ids=tracks["id"][shown],
-            positions=positions[shown].astype(np.float32),
+            positions=tracks["position"][shown].astype(np.float32),
             velocities=tracks["velocity"][shown].astype(np.float32),
             confidences=confidences[shown].astype(np.float32),
             unique_count=float(self._unique_count),
