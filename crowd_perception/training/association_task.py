@@ -43,12 +43,11 @@ class AssociationTask(Task):
     def _surprise(self, pair: Pair) -> Tensor:
         """The terms of Eq. 18: minus the log of the probability given to each true match, outflow and inflow."""
         pictures = torch.from_numpy(np.stack([pair.earlier.picture, pair.later.picture])).to(self.device)
-        density: Tensor
         density, features = self.density.eval()(pictures)
         threshold = self.settings.density.descriptor_threshold
         (cells, persons), (later_cells, later_persons) = (descriptor_cells(d, threshold) for d in density.cpu().numpy())
         if not len(cells) or not len(later_cells):
-            return density.new_zeros(0)
+            return torch.zeros(0, device=self.device)
         maps = self.descriptor(features)
         vectors = torch.cat([maps[side, :, at[:, 1], at[:, 0]].T for side, at in enumerate((cells, later_cells))])
 
