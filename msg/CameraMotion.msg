@@ -4,6 +4,7 @@ uint8 GROUND=0   # measured on the ground between the people
 uint8 CROWD=1    # too little ground shows: measured on the people, so it includes any walking they share
 uint8 CUT=2      # first picture of a scene, unrelated to earlier ones
 uint8 UNKNOWN=3  # blank, or fits no other picture; the transforms are the last known ones
+uint8 ASSUMED=4  # the ground is too bare to measure on: the camera is taken to hold still
 
 uint8 quality                        # one of the constants above
 uint64 anchor                        # names the earlier picture in whose pixels the ground stands still

@@ -56,6 +56,14 @@ def test_a_change_of_picture_size_is_a_cut(pipeline, frames):
     assert not set(found[2].tracks.ids) & set(found[-1].tracks.ids)
 
 
+def test_a_few_people_on_featureless_ground_are_followed_and_counted_once(pipeline, monkeypatch):
+    monkeypatch.setattr("crowd_perception.simulation.flight.paint_ground", lambda _: np.full((9, 9, 3), 150, np.uint8))
+    shots = list(fly(Flight(seed=3, people=30, frames=15, speed=0)))
+    found = list(pipeline.run(Frame(shot.picture, index * SECOND // 5) for index, shot in enumerate(shots)))
+    assert all(len(result.tracks) for result in found)
+    assert found[-1].tracks.unique_count == pytest.approx(len({one for shot in shots for one in shot.ids}), abs=1)
+
+
 def test_empty_ground_has_nobody(pipeline):
     shots = fly(Flight(seed=9, people=0, frames=5, size=(640, 368)))
     last = list(pipeline.run(Frame(shot.picture, index * SECOND // 5) for index, shot in enumerate(shots)))[-1]

@@ -17,6 +17,8 @@ class MotionQuality(IntEnum):
     """The picture starts a new scene: nothing is known of where it lies relative to earlier ones."""
     UNKNOWN = 3
     """The picture is blank, or fits neither the last one nor a new scene. It is left out of matching and tracking."""
+    ASSUMED = 4
+    """The ground is too bare to measure on, or to tell a cut by, so the camera is taken to hold still."""
 
 
 @dataclass(frozen=True)

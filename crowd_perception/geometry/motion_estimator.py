@@ -52,15 +52,18 @@ class MotionEstimator:
     def _follow(self, key: _Key, thumbnail: Thumbnail, stamp: int) -> CameraMotion | None:
         so_far = np.linalg.solve(self._last.to_anchor, key.motion.to_anchor)
         found = register(key.thumbnail, thumbnail, guess=so_far if self._step is None else self._step @ so_far)
-        if found is None:
+        if found:
+            homography, quality = found.homography, MotionQuality.GROUND if found.on_ground else MotionQuality.CROWD
+        elif key.thumbnail.is_bare and thumbnail.is_bare and key.thumbnail.size == thumbnail.size:
+            homography, quality = so_far, MotionQuality.ASSUMED
+        else:
             return None
-        to_anchor = key.motion.to_anchor @ np.linalg.inv(found.homography)
+        to_anchor = key.motion.to_anchor @ np.linalg.inv(homography)
         to_anchor /= np.cbrt(np.linalg.det(to_anchor))
-        quality = MotionQuality.GROUND if found.on_ground else MotionQuality.CROWD
         motion = replace(key.motion, quality=quality, to_anchor=to_anchor)
 
         to_unit = np.diag([1 / max(thumbnail.size), 1 / max(thumbnail.size), 1]) @ thumbnail.from_picture
-        step = to_unit @ found.homography @ np.linalg.inv(to_unit)
+        step = to_unit @ homography @ np.linalg.inv(to_unit)
         if stamp - key.stamp >= _KEY_LIFETIME or np.abs(step / step[2, 2] - np.eye(3)).max() > _KEY_REACH:
             if np.linalg.cond(to_unit @ to_anchor @ np.linalg.inv(to_unit)) > _MAX_DISTORTION:
                 motion = CameraMotion(quality, motion.anchor + 1, np.eye(3), np.linalg.inv(to_anchor))

@@ -44,8 +44,16 @@ class Thumbnail:
     @property
     def is_blank(self) -> bool:
         """Whether it holds nothing but noise: a lens cap, a white-out or a lost video link."""
-        smooth = cv2.blur(self.grey, (5, 5))
-        return min(self.size) < 32 or int(np.count_nonzero(np.abs(smooth.astype(np.int16) - 128) > _MIN_CONTRAST)) < 20
+        return min(self.size) < 32 or int(np.count_nonzero(self._detail)) < 20
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it shows little but a few people, as on snow or sand."""
+        return bool(self.ground.mean() > 0.5 and self._detail[self.ground > 0].mean() < 0.12)
+
+    @cached_property
+    def _detail(self) -> Mask:
+        return np.abs(cv2.blur(self.grey, (5, 5)).astype(np.int16) - 128) > _MIN_CONTRAST
 
     @cached_property
     def ground(self) -> Mask:
