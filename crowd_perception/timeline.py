@@ -1,5 +1,7 @@
 """The order of frames in time."""
 
+from collections.abc import Callable
+
 from crowd_perception.errors import InputError
 from crowd_perception.frame import SECOND
 
@@ -7,13 +9,19 @@ from crowd_perception.frame import SECOND
 class Timeline:
     """Tells a recording that starts again from a frame that merely came late."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_restart: Callable[[], None]) -> None:
+        self._on_restart = on_restart
         self._latest: int | None = None
 
-    def starts_anew(self, stamp: int) -> bool:
-        """Whether time has jumped back by a second or more. A smaller step back is refused, and changes nothing."""
+    def advance(self, stamp: int) -> None:
+        """A jump back of a second or more calls `on_restart`. A smaller step back is refused, and changes nothing."""
         behind = 0 if self._latest is None else self._latest - stamp
-        if 0 < behind < SECOND:
+        if behind >= SECOND:
+            self._on_restart()
+        elif behind > 0:
             raise InputError("its stamp is earlier than that of the frame before")
         self._latest = stamp
-        return behind > 0
+
+    def clear(self) -> None:
+        """Accept any stamp next."""
+        self._latest = None

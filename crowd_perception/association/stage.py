@@ -30,17 +30,17 @@ class AssociationStage:
         self._settings = settings.association
         self._device = torch_device(settings.runtime)
         self._matcher = load_network(Matcher(), "matcher", settings.runtime.weights_path).to(self._device)
+        self._timeline = Timeline(self.reset)
         self.reset()
 
     def reset(self) -> None:
         """Forget all earlier frames."""
         self._reference: Density | None = None
         self._entries = 0.0
-        self._timeline = Timeline()
+        self._timeline.clear()
 
     def process(self, frame: Density) -> Association:
-        if self._timeline.starts_anew(frame.stamp):
-            self.reset()
+        self._timeline.advance(frame.stamp)
         matching = None
         if frame.motion.quality is not MotionQuality.UNKNOWN and (matching := self._match_if_due(frame)):
             self._reference = frame

@@ -35,11 +35,13 @@ class DensityStage:
         settings = settings or Settings()
         self._settings = settings.density
         self._backend = load_backend(settings.runtime)
+        self._timeline = Timeline(self.reset)
         self.reset()
 
     def reset(self) -> None:
         """Forget all earlier frames."""
-        self._motion, self._timeline = MotionEstimator(), Timeline()
+        self._motion = MotionEstimator()
+        self._timeline.clear()
 
     def process(self, frame: Frame) -> Density:
         return self.place(self.estimate(frame.picture), frame.stamp)
@@ -71,8 +73,7 @@ class DensityStage:
 
     def place(self, estimate: Estimate, stamp: int) -> Density:
         """The rest of `process`: relate the picture to those before it. Call it in the order of the frames."""
-        if self._timeline.starts_anew(stamp):
-            self.reset()
+        self._timeline.advance(stamp)
         motion = self._motion.update(estimate.thumbnail, stamp)
         return Density(stamp, estimate.size, estimate.map, estimate.heads, estimate.descriptors, motion)
 

@@ -36,19 +36,19 @@ class TrackerStage:
     def __init__(self, settings: Settings | None = None) -> None:
         self._settings = (settings or Settings()).tracker
         self._last_id = 0
+        self._timeline = Timeline(self.reset)
         self.reset()
 
     def reset(self) -> None:
         """Start a new count. Identities go on from where they were."""
-        self._timeline = Timeline()
+        self._timeline.clear()
         self._tracks = np.zeros(0, _TRACK)
         self._previous: Association | None = None
         self._reference: Association | None = None
         self._retired = self._unique_count = 0.0
 
     def process(self, frame: Association) -> Tracks:
-        if self._timeline.starts_anew(frame.stamp):
-            self.reset()
+        self._timeline.advance(frame.stamp)
         if frame.motion.quality is MotionQuality.UNKNOWN:
             return self._report(np.zeros(len(self._tracks), bool), frame)
 

@@ -4,6 +4,7 @@ from builders import shift
 
 from crowd_perception.association.result import Association, Matching
 from crowd_perception.density.result import DensityMap, Heads
+from crowd_perception.errors import InputError
 from crowd_perception.frame import SECOND
 from crowd_perception.geometry.motion import CameraMotion, MotionQuality
 from crowd_perception.tracking.stage import TrackerStage
@@ -71,3 +72,8 @@ def test_time_that_jumps_back_starts_a_new_count_without_reusing_identities():
     last = run(frame(index % 5, TEN) for index in range(10))[-1]
     assert last.unique_count == pytest.approx(10)
     assert last.ids.min() == 11
+
+
+def test_a_late_frame_is_refused_straight_after_a_restart_too():
+    with pytest.raises(InputError, match="earlier"):
+        run(frame(index, TEN) for index in (10, 11, 2, 1))
