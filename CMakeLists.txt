@@ -26,4 +26,6 @@ ament_package()
 # The message generator installs a Python package of the same name, with an empty __init__.py, so
 # ament_python_install_package cannot be used. Its rules are made inside ament_package(): ours come after.
 ament_get_python_install_dir(python_dir)
-install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${python_dir}/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${python_dir}/${PROJECT_NAME}
+  PATTERN __pycache__ EXCLUDE PATTERN definitions EXCLUDE)
+install(DIRECTORY msg/ DESTINATION ${python_dir}/${PROJECT_NAME}/io/definitions)  # a link in the source

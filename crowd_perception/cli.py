@@ -56,6 +56,8 @@ def analyze(
     chosen = _settings(settings, weights, backend)
     summary = analysis.analyze(source, out, fps=fps, settings=chosen, video=video, overwrite=overwrite, progress=True)
     print(f"{summary.unique_count:.0f} different people in {summary.frames} frames. Report: {out / REPORT}")
+    for doubt, frames in summary.doubtful_frames.items():
+        logging.warning("%s in %d frames, so the count may be far too low", doubt.replace("_", " "), frames)
 
 
 @app.command()
@@ -74,13 +76,16 @@ def count(
     rows: list[dict[str, Any]] = []
     for image in images:
         try:
-            rows.append({"image": image, "count": round(stage.estimate(read_picture(Path(image))).map.count, 2)})
+            estimate = stage.estimate(read_picture(Path(image)))
         except InputError as error:
             rows.append({"image": image, "count": None, "error": str(error)})
             print(f"error: {error}", file=sys.stderr)
         else:
+            rows.append({"image": image, "count": round(estimate.map.count, 2), "doubts": estimate.doubts.names})
             if not as_json:
-                print(f"{rows[-1]['count']:8.1f}  {image}")
+                print(f"{estimate.map.count:8.1f}  {image}")
+            for doubt in estimate.doubts.names:
+                logging.warning("%s: %s, so the count may be far too low", image, doubt.replace("_", " "))
     if as_json:
         print(json.dumps(rows, indent=2))
     raise typer.Exit(any("error" in row for row in rows))
@@ -91,6 +96,11 @@ def evaluate(
     path: Annotated[Path, Argument(help="A labelled data set, or a split file such as test.txt.")],
     task: Annotated[Task, Option(help="Score unique counts and tracks, or each picture's count.")] = Task.VIDEO,
     fps: Annotated[float, Option(min=0.01, max=1000, help="Frames a second of the clips.")] = 2.5,
+    every: Annotated[int, Option(min=1, help="Use only every n-th frame. MovingDroneCrowd++ is scored with 4.")] = 1,
+    level: Annotated[
+        list[int] | None,
+        Option(min=1, help="People at which a density level begins; repeat it. [default: 200 400 600]"),
+    ] = None,
     as_json: Json = False,
     settings: SettingsFile = None,
     weights: Weights = None,
@@ -104,11 +114,11 @@ def evaluate(
     if task is Task.DENSITY:
         from crowd_perception.evaluation.density import evaluate_density
 
-        document = asdict(evaluate_density(clips, chosen))
+        document = asdict(evaluate_density(clips, chosen, every=every))
     else:
-        from crowd_perception.evaluation.video import evaluate_clips, score_document
+        from crowd_perception.evaluation.video import LEVELS, evaluate_clips, score_document
 
-        document = score_document(evaluate_clips(clips, chosen, fps=fps))
+        document = score_document(evaluate_clips(clips, chosen, fps=fps, every=every), level or LEVELS)
     print(json.dumps(document, indent=2) if as_json else as_text(document))
 
 
@@ -135,13 +145,36 @@ def simulate(
     seed: Annotated[int, Option(min=0, help="Seed of the first flight; the others count up from it.")] = 0,
     frames: Annotated[int, Option(min=1, max=20_000, help="Frames of each flight.")] = 50,
     fps: Annotated[float, Option(min=0.5, max=120, help="Frames a second.")] = 2.5,
+    survey: Annotated[
+        bool, Option("--survey", help="Fly out and back over people who stand, of whom 30 % change. Sets the frames.")
+    ] = False,
+    trajectories: Annotated[
+        Path | None, Option(help="Walk along this table of id,t,x,y in seconds and metres.")
+    ] = None,
+    start: Annotated[float, Option(min=0, help="Seconds into the trajectories at which to start.")] = 0,
 ) -> None:
     """Render labelled flights over simulated crowds."""
     from crowd_perception.simulation.flight import Flight, write_flight
+    from crowd_perception.simulation.survey import Survey
 
+    if survey and trajectories:
+        raise InputError("give --survey or --trajectories, not both")
     for index in range(flights):
-        folder, people = write_flight(Flight.random(seed + index, frames=frames, fps=fps), out)
+        flight = Flight.random(seed + index, frames=frames, fps=fps)
+        flight = flight.model_copy(update={"trajectories": trajectories, "start": start})
+        folder, people = write_flight(flight.surveying(Survey()) if survey else flight, out)
         print(f"{folder}: {people} simulated people")
+
+
+@app.command()
+def migrate(
+    bag: Annotated[Path, Argument(help="A ROS 2 bag of an earlier release's messages.")],
+    out: Annotated[Path, Argument(help="The bag folder to write.")],
+) -> None:
+    """Copy a bag, with our messages brought up to this release's definitions."""
+    from crowd_perception.io.migration import migrate_bag
+
+    print(f"{out}: {migrate_bag(bag, out)} messages")
 
 
 def _settings(path: Path | None, weights: Path | None, backend: str | None) -> "Settings":

@@ -6,15 +6,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from crowd_perception.association.stage import AssociationStage
 from crowd_perception.density.backends import CONCURRENT_PICTURES
+from crowd_perception.density.estimator import Estimate
 from crowd_perception.density.result import Density
-from crowd_perception.density.stage import DensityStage, Estimate
+from crowd_perception.density.stage import DensityStage
+from crowd_perception.density.zoom import LAG
 from crowd_perception.errors import InputError
 from crowd_perception.frame import Frame
 from crowd_perception.result import FrameResult
 from crowd_perception.settings import Settings
 from crowd_perception.tracking.stage import TrackerStage
-
-_LOOK_AHEAD = 2 * CONCURRENT_PICTURES  # frames
 
 
 class Pipeline:
@@ -53,8 +53,9 @@ class Pipeline:
                 except InputError:
                     yield from finish(keep=0)  # the frames before the damage are good
                     raise
-                waiting.append((frame, workers.submit(self._density.estimate, frame.picture, concurrent=True)))
-                yield from finish(keep=_LOOK_AHEAD)
+                zoom = self._density.zoom_for(frame.picture, ahead=len(waiting))
+                waiting.append((frame, workers.submit(self._density.estimator, frame.picture, zoom, concurrent=True)))
+                yield from finish(keep=LAG - 1)
             yield from finish(keep=0)
 
     def _follow(self, frame: Frame, density: Density) -> FrameResult:

@@ -22,6 +22,8 @@ class RuntimeSettings(YamlModel):
 
 class DensitySettings(YamlModel):
     max_side: int = Field(2048, ge=256, le=4096, description="Larger pictures are shrunk to this long side, px")
+    auto_zoom: bool = Field(True, description="Resize pictures, up to 1080p, to suit the size of the people in them")
+    camera_motion: bool = Field(True, description="Measure the camera's motion; false takes the camera to hold still")
     head_threshold: float = Field(
         0.2, ge=0.05, le=1.0, description="Persons that a density peak must hold to be a head"
     )
@@ -42,6 +44,8 @@ class AssociationSettings(YamlModel):
 
 class TrackerSettings(YamlModel):
     memory: float = Field(4.0, ge=0.0, le=30.0, description="Seconds for which a missed person keeps their identity")
+    ground_memory: bool = Field(True, description="Recognise people who still stand where an earlier pass saw them")
+    votes_only: bool = Field(False, description="Pair heads by votes alone, as the paper does, not by motion or look")
     search_radius: float = Field(
         0.02, ge=0.001, le=0.2, description="How far from its prediction a head is sought, as a share of the long side"
     )

@@ -10,3 +10,4 @@ uint8 quality                        # one of the constants above
 uint64 anchor                        # names the earlier picture in whose pixels the ground stands still
 float64[9] to_anchor                 # row-major homography from this picture's pixels to the anchor's
 float64[] previous_anchor_to_anchor  # the same from anchor number (anchor - 1); empty if a cut lies between
+Place[] places                       # where this ground was seen before, the nearest first

@@ -74,7 +74,7 @@ def test_a_video_cut_short_keeps_every_frame_that_could_be_read(pipeline, frames
 
 @pytest.mark.skipif(not TOWN_CENTRE.exists(), reason="the Town Centre video is not beside the checkout")
 def test_tracks_sit_on_people_in_real_footage(pipeline):
-    from crowd_perception.io.datasets import heads_of_boxes
+    from crowd_perception.io.labels import heads_of_boxes
 
     labels, near = np.loadtxt(TOWN_CENTRE.with_suffix(".txt"), delimiter=","), []
     for result in pipeline.run(frame for frame in open_footage(TOWN_CENTRE) if frame.number <= 30):

@@ -7,6 +7,7 @@ from crowd_perception import Frame
 from crowd_perception.errors import InputError
 from crowd_perception.frame import SECOND
 from crowd_perception.simulation.flight import Flight, fly
+from crowd_perception.simulation.survey import Survey
 
 
 def unique_count(pipeline, frames):
@@ -69,3 +70,27 @@ def test_empty_ground_has_nobody(pipeline):
     last = list(pipeline.run(Frame(shot.picture, index * SECOND // 5) for index, shot in enumerate(shots)))[-1]
     assert len(last.tracks) == 0
     assert last.tracks.unique_count < 0.5
+
+
+def test_a_second_pass_counts_only_the_newcomers(pipeline):
+    flight = Flight(seed=11, people=300, fps=2.5, size=(640, 368), height=12, tilt=70).surveying(Survey())
+    shots = list(fly(flight))
+    found = pipeline.run(Frame(shot.picture, index * 2 * SECOND // 5) for index, shot in enumerate(shots))
+    counts, turn = [result.tracks.unique_count for result in found], len(shots) // 2
+    before, total = (len({one for shot in part for one in shot.ids}) for part in (shots[:turn], shots))
+    assert counts[turn] == pytest.approx(before, rel=0.15)
+    assert counts[-1] - counts[turn] == pytest.approx(total - before, rel=0.2)
+
+
+def test_a_cut_away_and_back_counts_nobody_who_stands_twice(pipeline):
+    shots = list(
+        fly(Flight(seed=12, people=1200, frames=24, size=(640, 368), height=12, speed=1, survey=Survey(turnover=0)))
+    )
+    frames = [Frame(shot.picture, index * SECOND // 5) for index, shot in enumerate(shots)]
+    elsewhere = next(fly(Flight(seed=13, people=0, size=(640, 368)))).picture
+    lost = [Frame(elsewhere, second * SECOND) for second in (5, 6)]
+    found = list(pipeline.run(frames + lost + [replace(one, stamp=one.stamp + 20 * SECOND) for one in frames]))
+    assert sum(result.density.motion.quality.name == "CUT" for result in found) == 3
+    at_break = found[len(frames) + len(lost)].tracks.unique_count
+    assert at_break > 10
+    assert found[-1].tracks.unique_count == pytest.approx(at_break, rel=0.1)

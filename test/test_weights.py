@@ -32,3 +32,11 @@ def test_a_bad_weights_file_gets_one_line_with_its_path(tmp_path, cause):
         Pipeline(Settings(runtime={"weights": str(path), "backend": "torch"}))
     assert str(caught.value).startswith(str(path))
     assert "\n" not in str(caught.value)
+
+
+def test_weights_without_sizes_and_looks_still_count_and_track(flight, frames, tmp_path):
+    path = tmp_path / "weights.safetensors"
+    rewritten(lambda tensors: {k: v for k, v in tensors.items() if not k.startswith(("size.", "look."))})(path)
+    last = list(Pipeline(Settings(runtime={"weights": str(path), "backend": "torch"})).run(frames))[-1]
+    assert last.tracks.unique_count == pytest.approx(flight[1], rel=0.15)
+    assert (last.density.heads.sizes.max(), last.density.heads.looks.size, last.density.map.cell_size) == (0, 0, 4)

@@ -37,6 +37,7 @@ def build_graph(
     motion: Floats,
     size: tuple[float, float],
     neighbours: int,
+    all_pairs: bool,
     device: torch.device,
 ) -> Graph:
     """`motion` maps the earlier frame's pixels to the later's. Neither frame may be without descriptors."""
@@ -56,7 +57,7 @@ def build_graph(
             axis=None,
         )
     )
-    edges = np.divmod(codes[np.diff(codes, prepend=-1) > 0], len(later))
+    edges = np.divmod(np.arange(split * len(later)) if all_pairs else codes[np.diff(codes, prepend=-1) > 0], len(later))
 
     def tensor(array: Floats, dtype: torch.dtype = torch.long) -> Tensor:
         return torch.as_tensor(array, dtype=dtype, device=device)

@@ -1,74 +1,41 @@
 """GD³A's matcher: position encoder, attentional GNN and dustbin score predictor (Eq. 5 to 11)."""
 
+from itertools import pairwise
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from crowd_perception.architecture import Architecture
+from crowd_perception.association.attention import DenseAttention, NeighbourAttention, gather, mlp, offset_features
 from crowd_perception.association.graph import NODE_FEATURES, Graph
-from crowd_perception.density.grid import DESCRIPTOR_SIZE
 
-WIDTH = 32
-HEADS = 2
-LAYERS = 4  # self and cross attention in turn
-OFFSET_FEATURES = 4
-DUSTBIN_SAMPLE = 48  # descriptors of each frame that the dustbin predictor reads
-
-
-def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
-
-
-def offset_features(offsets: Tensor) -> Tensor:
-    """Describe (..., 2) offsets in pixels, finely when short and coarsely when long, as (..., OFFSET_FEATURES)."""
-    length = (offsets.square().sum(-1, keepdim=True) + 4).sqrt()
-    return torch.cat([offsets / (length + 16) * 2, (length / 16).log(), 8 / (length + 2)], -1)
-
-
-def gather(rows: Tensor, indices: Tensor) -> Tensor:
-    """`rows[indices]`, by the route that is fastest on a CPU in both directions."""
-    return rows.index_select(0, indices.flatten()).view(*indices.shape, *rows.shape[1:])
-
-
-class AttentionLayer(nn.Module):
-    """Eq. 6 and 7 over each descriptor's K neighbours, with their offsets as part of key and value.
-
-    The projections of keys and values are folded into the query and into the MLP, so that each
-    neighbour is fetched once.
-    """
-
-    def __init__(self) -> None:
-        super().__init__()
-        seen = HEADS * (WIDTH + OFFSET_FEATURES)
-        self.norm = nn.LayerNorm(WIDTH)
-        self.query = nn.Linear(WIDTH, seen)
-        self.update = mlp(WIDTH + seen, 2 * WIDTH, WIDTH)
-
-    def forward(self, x: Tensor, neighbours: Tensor, offsets: Tensor) -> Tensor:
-        """x: (N, WIDTH); neighbours: (N, K); offsets: (N, K, OFFSET_FEATURES). Returns (N, WIDTH)."""
-        normed = self.norm(x)
-        others = gather(normed, neighbours)
-        by_look, by_offset = self.query(normed).view(len(x), HEADS, -1).split([WIDTH, OFFSET_FEATURES], -1)
-        attention = (by_look @ others.mT * WIDTH**-0.5 + by_offset @ offsets.mT).softmax(-1)
-        message = [(attention @ others).flatten(1), (attention @ offsets).flatten(1)]
-        update: Tensor = self.update(torch.cat([normed, *message], 1))
-        return x + update
+DUSTBIN_SAMPLE = 48  # descriptors of each frame that the dustbin predictor reads, unless the matcher is dense
 
 
 class DustbinPredictor(nn.Module):
     """Eq. 11: how alike two descriptors of this pair of frames must be to count as one person."""
 
-    def __init__(self) -> None:
+    def __init__(self, shape: Architecture) -> None:
         super().__init__()
-        self.query = nn.Parameter(torch.randn(1, WIDTH))
-        self.frame = nn.Parameter(0.1 * torch.randn(2, 1, WIDTH))  # tells the two frames' tokens apart
-        self.encoder = nn.TransformerEncoderLayer(WIDTH, 4, 2 * WIDTH, dropout=0.0, batch_first=True)
-        self.score = mlp(2 * WIDTH, WIDTH, 1)
+        width, self.reads_all = shape.width, shape.dense
+        self.query = nn.Parameter(torch.randn(1, width))
+        self.frame = nn.Parameter(0.1 * torch.randn(2, 1, width))  # tells the two frames' tokens apart
+        self.encoder, *further = (
+            nn.TransformerEncoderLayer(width, shape.dustbin_heads, 2 * width, dropout=0.0, batch_first=True)
+            for _ in range(shape.dustbin_layers)
+        )
+        self.further = nn.Sequential(*further)
+        self.score = mlp(2 * width, width, 1)
 
     def forward(self, earlier: Tensor, later: Tensor) -> Tensor:
-        """Map (N, WIDTH) and (M, WIDTH) association descriptors to one score."""
-        tokens = [torch.cat([self.query, _even_sample(descriptors)]) for descriptors in (earlier, later)]
-        encoded = self.encoder((torch.stack(tokens) + self.frame).view(1, -1, WIDTH)).view(2, -1, WIDTH)
-        score: Tensor = self.score(encoded[:, 0].flatten())[0]
+        """Map (N, width) and (M, width) association descriptors to one score."""
+        tokens = [
+            torch.cat([self.query, descriptors if self.reads_all else _even_sample(descriptors)]) + mark
+            for descriptors, mark in zip((earlier, later), self.frame, strict=True)
+        ]
+        encoded = self.further(self.encoder(torch.cat(tokens)[None]))[0]
+        score: Tensor = self.score(encoded[[0, len(tokens[0])]].flatten())[0]
         return score
 
 
@@ -77,18 +44,34 @@ def _even_sample(rows: Tensor) -> Tensor:
 
 
 class Matcher(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, shape: Architecture) -> None:
         super().__init__()
-        self.embed = nn.Linear(DESCRIPTOR_SIZE, WIDTH)
-        self.position_encoder = mlp(NODE_FEATURES, WIDTH, WIDTH)
-        self.layers = nn.ModuleList(AttentionLayer() for _ in range(LAYERS))
-        self.project = nn.Linear(WIDTH, WIDTH)
-        self.expected_step = nn.Linear(WIDTH, 3)  # where the partner should be, and how surely
-        self.dustbin = DustbinPredictor()
+        width, self.dense = shape.width, shape.dense
+        self.embed = nn.Linear(width, width)
+        # The position encoder doubles its width from 32 values on. The paper's reads the position alone.
+        hidden = [size for size in (32, 64, 128, 256) if size < width] or [width]
+        sizes = pairwise([2 if self.dense else NODE_FEATURES, *hidden, width])
+        self.position_encoder = nn.Sequential(*[part for ends in sizes for part in (nn.Linear(*ends), nn.ReLU())][:-1])
+        attention = DenseAttention if self.dense else NeighbourAttention
+        self.layers = nn.ModuleList(attention(width, shape.heads) for _ in range(shape.layers))
+        self.project = nn.Linear(width, width)
+        if not self.dense:
+            self.expected_step = nn.Linear(width, 3)  # where the partner should be, and how surely
+        self.dustbin = DustbinPredictor(shape)
 
     def forward(self, descriptors: Tensor, graph: Graph) -> tuple[Tensor, Tensor]:
-        """Map (N + M, DESCRIPTOR_SIZE) descriptors to the (E,) scores of the candidate matches and the dustbin's."""
-        x = self.embed(descriptors) + self.position_encoder(graph.features)
+        """Map (N + M, width) descriptors to the (E,) scores of the candidate matches and the dustbin's."""
+        x = self.embed(descriptors) + self.position_encoder(graph.features[:, :2] if self.dense else graph.features)
+        final, scores = (self._over_all if self.dense else self._over_neighbours)(x, graph)
+        return scores, self.dustbin(final[: graph.split], final[graph.split :])
+
+    def _over_all(self, x: Tensor, graph: Graph) -> tuple[Tensor, Tensor]:
+        for index, layer in enumerate(self.layers):
+            x = layer(x, graph.split, index % 2 == 1)
+        final = self.project(x)
+        return final, (final[: graph.split] @ final[graph.split :].T).flatten() * x.shape[1] ** -0.5
+
+    def _over_neighbours(self, x: Tensor, graph: Graph) -> tuple[Tensor, Tensor]:
         views = [
             (neighbours, offset_features(gather(graph.positions, neighbours) - graph.positions[:, None]))
             for neighbours in (graph.same_frame, graph.other_frame)
@@ -97,10 +80,10 @@ class Matcher(nn.Module):
             x = layer(x, *views[index % 2])
 
         final, ends = self.project(x), (graph.earlier, graph.later + graph.split)
-        similarity = (gather(final, ends[0]) * gather(final, ends[1])).sum(1) * WIDTH**-0.5
+        similarity = (gather(final, ends[0]) * gather(final, ends[1])).sum(1) * x.shape[1] ** -0.5
         step, sureness = self.expected_step(x).split([2, 1], 1)
         expected, sureness = graph.positions + 8 * step, functional.softplus(sureness[:, 0])
         for own, other in (ends, ends[::-1]):
             miss = (gather(expected, own) - gather(graph.positions, other)).square().sum(1)
             similarity = similarity - gather(sureness, own) * (miss / 64).log1p()
-        return similarity, self.dustbin(final[: graph.split], final[graph.split :])
+        return final, similarity

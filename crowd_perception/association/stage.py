@@ -5,11 +5,10 @@ import torch
 from scipy.spatial import KDTree
 
 from crowd_perception.arrays import Floats, Ints
-from crowd_perception.association.graph import build_graph
 from crowd_perception.association.groups import UNMATCHED, reverse_top_k, split_map
+from crowd_perception.association.matching import match
 from crowd_perception.association.network import Matcher
 from crowd_perception.association.result import Association, Matching
-from crowd_perception.association.transport import sinkhorn
 from crowd_perception.density.grid import DENSITY_STRIDE
 from crowd_perception.density.result import Density, DensityMap
 from crowd_perception.frame import SECOND
@@ -18,7 +17,7 @@ from crowd_perception.geometry.motion import MotionQuality
 from crowd_perception.runtime import one_torch_thread, torch_device
 from crowd_perception.settings import Settings
 from crowd_perception.timeline import Timeline
-from crowd_perception.weights import load_network
+from crowd_perception.weights import architecture_in, load_network
 
 _MAX_VIEW_SHIFT = 0.06  # of the long side; a faster camera is matched before the interval is up
 _HEAD_REACH = 4  # density cells within which a descriptor votes for a head
@@ -29,7 +28,8 @@ class AssociationStage:
         settings = settings or Settings()
         self._settings = settings.association
         self._device = torch_device(settings.runtime)
-        self._matcher = load_network(Matcher(), "matcher", settings.runtime.weights_path).to(self._device)
+        path = settings.runtime.weights_path
+        self.matcher = load_network(Matcher(architecture_in(path)), "matcher", path).to(self._device)
         self._timeline = Timeline(self.reset)
         self.reset()
 
@@ -75,21 +75,14 @@ class AssociationStage:
             return np.full(len(earlier), UNMATCHED), np.full(len(later), UNMATCHED)
         zoom = DENSITY_STRIDE / frame.map.cell_size  # the matcher knows distances in the network's pixels
         to_network = scaling(zoom, zoom)
-        graph = build_graph(
+        graph, plan = match(
+            self.matcher,
+            torch.from_numpy(np.vstack([earlier.vectors, later.vectors])).to(self._device),
             (transform(to_network, earlier.positions), transform(to_network, later.positions)),
             (earlier.persons, later.persons),
             motion=to_network @ motion @ np.linalg.inv(to_network),
             size=(zoom * frame.size[0], zoom * frame.size[1]),
-            neighbours=settings.neighbours,
-            device=self._device,
-        )
-        vectors = torch.from_numpy(np.vstack([earlier.vectors, later.vectors])).to(self._device)
-        plan = sinkhorn(
-            *self._matcher(vectors, graph),
-            rows=graph.earlier,
-            columns=graph.later,
-            shape=(len(earlier), len(later)),
-            iterations=settings.sinkhorn_iterations,
+            settings=settings,
         )
         rows, columns, matches = (tensor.cpu().numpy() for tensor in (graph.earlier, graph.later, plan.matches))
         k, threshold = settings.group_size, settings.match_threshold

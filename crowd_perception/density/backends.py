@@ -4,23 +4,26 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol
 
 import torch
 
 from crowd_perception.arrays import Floats, Ints, Picture
-from crowd_perception.density.network import DensityNetwork, DescriptorHead, FrameNetwork
+from crowd_perception.density.network import FrameNetwork
 from crowd_perception.runtime import chosen_backend, torch_device
 from crowd_perception.settings import RuntimeSettings
-from crowd_perception.weights import load_network
 
 CONCURRENT_PICTURES = 2
 
-Output: TypeAlias = tuple[Floats, Callable[[Ints], Floats]]
-"""The density map, and a look-up of the (M, D) descriptors of (M, 2) cells.
 
-The dense descriptors are large, so they stay where they were computed until the thread's next call.
-"""
+class Output(NamedTuple):
+    density: Floats
+    log_sizes: Floats
+    descriptors_at: Callable[[Ints], Floats]
+    """Looks up the (M, D) descriptors of (M, 2) cells.
+
+    The dense descriptors are large, so they stay where they were computed until the thread's next call.
+    """
 
 
 class Backend(Protocol):
@@ -28,13 +31,10 @@ class Backend(Protocol):
         """Run on a padded picture. `concurrent` says that other threads are doing so too."""
 
 
-def load_backend(runtime: RuntimeSettings) -> Backend:
-    path = runtime.weights_path
-    density = load_network(DensityNetwork(), "density", path)
-    network = FrameNetwork(density, load_network(DescriptorHead(), "descriptor", path)).eval()
+def load_backend(network: FrameNetwork, runtime: RuntimeSettings) -> Backend:
     if chosen_backend(runtime) == "openvino":
-        return _OpenVino(network)
-    return _Torch(network, torch_device(runtime))
+        return _OpenVino(network.eval())
+    return _Torch(network.eval(), torch_device(runtime))
 
 
 class _Torch:
@@ -42,8 +42,10 @@ class _Torch:
         self._network, self._device = network.to(device).requires_grad_(False), device
 
     def __call__(self, picture: Picture, *, concurrent: bool) -> Output:
-        density, descriptors = self._network(torch.from_numpy(picture[None]).to(self._device))
-        return density[0].cpu().numpy(), lambda cells: descriptors[0, :, cells[:, 1], cells[:, 0]].T.cpu().numpy()
+        density, sizes, descriptors = (x[0] for x in self._network(torch.from_numpy(picture[None]).to(self._device)))
+        return Output(
+            density.cpu().numpy(), sizes.cpu().numpy(), lambda at: descriptors[:, at[:, 1], at[:, 0]].T.cpu().numpy()
+        )
 
 
 class _OpenVino:
@@ -70,5 +72,5 @@ class _OpenVino:
             requests[concurrent] = self._models[concurrent].create_infer_request()
         requests[concurrent].start_async(picture[None], share_inputs=True)
         requests[concurrent].wait()
-        density, descriptors = (tensor.data[0] for tensor in requests[concurrent].output_tensors)
-        return density.copy(), lambda cells: descriptors[:, cells[:, 1], cells[:, 0]].T.copy()
+        density, sizes, descriptors = (tensor.data[0] for tensor in requests[concurrent].output_tensors)
+        return Output(density.copy(), sizes.copy(), lambda at: descriptors[:, at[:, 1], at[:, 0]].T.copy())

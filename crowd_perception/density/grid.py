@@ -5,7 +5,7 @@ from crowd_perception.arrays import Floats
 DENSITY_STRIDE = 4
 DESCRIPTOR_STRIDE = 8
 INPUT_MULTIPLE = 16
-DESCRIPTOR_SIZE = 32
+LOOK_SIZE = 16
 
 
 def cells_to_pixels(cells: Floats, stride: float) -> Floats:

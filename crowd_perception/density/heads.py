@@ -2,9 +2,10 @@
 
 import cv2
 import numpy as np
+from scipy import ndimage
 
 from crowd_perception.arrays import Floats, Ints
-from crowd_perception.density.grid import DENSITY_STRIDE, cells_to_pixels
+from crowd_perception.density.grid import DENSITY_STRIDE, DESCRIPTOR_STRIDE, cells_to_pixels, pixels_to_cells
 from crowd_perception.geometry.peaks import summit_offset
 
 _SMOOTHING = 0.7  # cells; joins the twin peaks of one large head
@@ -35,6 +36,12 @@ def find_heads(density: Floats, threshold: float) -> tuple[Floats, Floats]:
     shift = summit_offset(*np.log(np.stack([across, down], axis=-1) + 1e-9))
     cells = np.column_stack([columns, rows]) + shift.clip(-0.5, 0.5)
     return cells_to_pixels(cells, DENSITY_STRIDE), persons[kept].astype(np.float32)
+
+
+def sizes_at(log_sizes: Floats, heads: Floats) -> Floats:
+    """How tall the people with these (N, 2) heads are, from the size head's map."""
+    cells = pixels_to_cells(heads, DESCRIPTOR_STRIDE).T[::-1]
+    return np.asarray(np.exp(ndimage.map_coordinates(log_sizes, cells, order=1, mode="nearest").clip(1, 7)))
 
 
 def nearest_marked(marked: Floats) -> tuple[Floats, Ints]:

@@ -10,8 +10,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from crowd_perception.density.grid import DESCRIPTOR_SIZE
-
 STEM_CHANNELS = 16
 PYRAMID_CHANNELS = 48
 PIXEL_MEAN, PIXEL_SCALE = 114.0, 58.0
@@ -20,6 +18,7 @@ PIXEL_MEAN, PIXEL_SCALE = 114.0, 58.0
 class Features(NamedTuple):
     """Feature maps of a batch of H × W pictures."""
 
+    pixels: Tensor  # (B, 3, H, W) normalised
     fine: Tensor  # (B, 64, H/8, W/8)
     coarse: Tensor  # (B, 96, H/16, W/16)
     merged: Tensor  # (B, 48, H/8, W/8)
@@ -97,35 +96,50 @@ class DensityNetwork(nn.Module):
         coarse = self.blocks[2](fine)
         merged = self.merge(self.lateral_fine(fine) + self.lateral_coarse(coarse))
         density = functional.softplus(functional.pixel_shuffle(self.head(merged), 2)[:, 0]) / 4
-        return density, Features(fine, coarse, merged)
+        return density, Features(x, fine, coarse, merged)
 
 
 class DescriptorHead(nn.Module):
     """What each stride-8 cell and its surroundings look like."""
 
-    def __init__(self) -> None:
+    def __init__(self, size: int) -> None:
         super().__init__()
-        size = DESCRIPTOR_SIZE
         self.fine = nn.Conv2d(64, size, 1)
         self.coarse = nn.Conv2d(96, size, 1)
         self.merged = nn.Conv2d(PYRAMID_CHANNELS, size, 1)
         self.mix = nn.Sequential(nn.Conv2d(size, size, 5, padding=2, groups=size), nn.ReLU(), nn.Conv2d(size, size, 1))
 
     def forward(self, features: Features) -> Tensor:
-        """Return (B, DESCRIPTOR_SIZE, H/8, W/8) descriptors."""
+        """Return (B, size, H/8, W/8) descriptors."""
         x: Tensor = self.fine(features.fine) + doubled(self.coarse(features.coarse)) + self.merged(features.merged)
         mixed: Tensor = self.mix(x)
         return x + mixed
 
 
+class SizeHead(nn.Module):
+    """How tall a person whose head is in each stride-8 cell is."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.coarse = nn.Conv2d(96, 1, 1)
+        self.merged = nn.Conv2d(PYRAMID_CHANNELS, 1, 1)
+        for parameter in self.parameters():
+            nn.init.zeros_(parameter)
+
+    def forward(self, features: Features) -> Tensor:
+        """Return (B, H/8, W/8) natural logarithms of pixels."""
+        x: Tensor = doubled(self.coarse(features.coarse)) + self.merged(features.merged)
+        return 3.5 + x[:, 0] / 4
+
+
 class FrameNetwork(nn.Module):
     """The one pass that the density stage makes over a frame."""
 
-    def __init__(self, density: DensityNetwork, descriptor: DescriptorHead) -> None:
+    def __init__(self, density: DensityNetwork, size: SizeHead, descriptor: nn.Module) -> None:
         super().__init__()
-        self.density, self.descriptor = density, descriptor
+        self.density, self.size, self.descriptor = density, size, descriptor
 
-    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
-        """Map (B, H, W, 3) pictures to (B, H/4, W/4) density and (B, DESCRIPTOR_SIZE, H/8, W/8) descriptors."""
+    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Map (B, H, W, 3) pictures to density, the logarithms of sizes, and descriptors."""
         density, features = self.density(pictures)
-        return density, self.descriptor(features)
+        return density, self.size(features), self.descriptor(features)

@@ -1,9 +1,22 @@
 """What the density stage says about a frame."""
 
 from dataclasses import dataclass
+from enum import IntFlag
 
 from crowd_perception.arrays import Floats
 from crowd_perception.geometry.motion import CameraMotion
+
+
+class Doubt(IntFlag):
+    """Reasons not to trust a picture's count. Each makes it too low."""
+
+    BLURRED = 1
+    DARK = 2
+    SMALL_PEOPLE = 4
+
+    @property
+    def names(self) -> list[str]:
+        return [name.lower() for name, doubt in Doubt.__members__.items() if doubt in self]
 
 
 @dataclass(frozen=True)
@@ -26,6 +39,10 @@ class Heads:
     """(N, 2) float32 x, y in the picture's pixels."""
     persons: Floats
     """(N,) float32 density around each: about 1 for a clear head, less for a doubtful one, more for merged ones."""
+    sizes: Floats
+    """(N,) float32 how tall each person would stand, in the picture's pixels; 0 if the weights cannot tell."""
+    looks: Floats
+    """(N, L) float32 unit vectors, close for the same person; L is 0 if the weights cannot tell."""
 
     def __len__(self) -> int:
         return len(self.persons)
@@ -40,7 +57,7 @@ class Descriptors:
     persons: Floats
     """(M,) float32 density in each cell."""
     vectors: Floats
-    """(M, DESCRIPTOR_SIZE) float32."""
+    """(M, D) float32."""
 
     def __len__(self) -> int:
         return len(self.persons)
@@ -55,6 +72,7 @@ class Density:
     heads: Heads
     descriptors: Descriptors
     motion: CameraMotion
+    doubts: Doubt
 
     @property
     def count(self) -> float:

@@ -1,14 +1,20 @@
-"""Count error on labelled pictures."""
+"""Count error and localisation on labelled pictures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse.csgraph import maximum_bipartite_matching
+from scipy.spatial import KDTree
 from tqdm import tqdm
 
+from crowd_perception.arrays import Floats
 from crowd_perception.density.stage import DensityStage
-from crowd_perception.io.datasets import Clip
+from crowd_perception.io.labels import Clip
 from crowd_perception.settings import Settings
+
+HIT_RADIUS = 8.0  # px
+SURE_HEAD = 0.5  # persons
 
 
 @dataclass(frozen=True)
@@ -19,17 +25,40 @@ class DensityScores:
     rmse: float
     bias: float
     """Mean of count minus truth."""
+    doubtful: int
+    """Pictures that were flagged. They are scored like the others."""
+    precision: float
+    """Of the heads that hold SURE_HEAD persons, over all pictures, in per cent like the next two."""
+    recall: float
+    f1: float
 
 
-def evaluate_density(clips: Sequence[Clip], settings: Settings) -> DensityScores:
-    """Score every frame of `clips`, with unlabelled regions painted grey."""
-    stage, pictures = DensityStage(settings), [frame for clip in clips for frame in clip.frames]
-    truths = np.array([len(picture.heads) for picture in pictures])
-    errors = np.array([stage.estimate(picture.read()).map.count for picture in tqdm(pictures, unit="picture")]) - truths
+def hits(truth: Floats, found: Floats) -> int:
+    """The most pairs, one to one, of a true and a found head within HIT_RADIUS of each other."""
+    near = KDTree(truth).sparse_distance_matrix(KDTree(found), HIT_RADIUS, output_type="coo_matrix")
+    near.data += 1  # or a distance of 0 would be no entry
+    return int(np.count_nonzero(maximum_bipartite_matching(near.tocsr()) >= 0))
+
+
+def evaluate_density(clips: Sequence[Clip], settings: Settings, *, every: int = 1) -> DensityScores:
+    """Score each `every`-th frame of `clips` as a still, with unlabelled regions painted grey."""
+    stage, rows = DensityStage(settings), []
+    for picture in tqdm([frame for clip in clips for frame in clip.frames[::every]], unit="picture"):
+        estimate = stage.estimate(picture.read())
+        found = estimate.heads.positions[estimate.heads.persons >= SURE_HEAD]
+        rows.append(
+            (len(picture.heads), estimate.map.count, len(found), hits(picture.heads, found), estimate.doubts > 0)
+        )
+    truths, counts, founds, right, doubtful = np.array(rows).T
+    errors = counts - truths
     return DensityScores(
-        pictures=len(pictures),
+        pictures=len(rows),
         mean_truth=float(truths.mean()),
         mae=float(np.abs(errors).mean()),
         rmse=float(np.sqrt(np.square(errors).mean())),
         bias=float(errors.mean()),
+        doubtful=int(doubtful.sum()),
+        precision=float(100 * right.sum() / max(founds.sum(), 1)),
+        recall=float(100 * right.sum() / max(truths.sum(), 1)),
+        f1=float(200 * right.sum() / max(founds.sum() + truths.sum(), 1)),
     )

@@ -11,10 +11,14 @@ def as_text(document: Mapping[str, Any]) -> str:
     return "\n\n".join(_table(rows) for rows in [*reversed(groups), {"all": overall}])
 
 
-def _table(rows: Mapping[str, Mapping[str, float]]) -> str:
+def _table(rows: Mapping[str, Mapping[str, float | None]]) -> str:
     widths = {name: max(len(name), 6) + 2 for name in next(iter(rows.values()))}
     indent = max(map(len, rows))
     lines = [" " * indent + "".join(name.rjust(width) for name, width in widths.items())]
     for label, row in rows.items():
-        lines.append(label.ljust(indent) + "".join(str(round(row[name], 1)).rjust(widths[name]) for name in widths))
+        lines.append(label.ljust(indent) + "".join(_cell(row[name]).rjust(widths[name]) for name in widths))
     return "\n".join(lines)
+
+
+def _cell(value: float | None) -> str:
+    return "-" if value is None else str(round(value, 1))

@@ -1,20 +1,24 @@
-"""Counting and tracking scores on labelled clips."""
+"""Counting and tracking scores on labelled clips, by the protocol of MovingDroneCrowd++."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from itertools import groupby
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
+from crowd_perception.association.result import Association
 from crowd_perception.errors import InputError
 from crowd_perception.evaluation.tracking import Tally, TrackingScores, combine, tally_clip
 from crowd_perception.frame import Frame, stamp_at
-from crowd_perception.io.datasets import Clip
+from crowd_perception.io.labels import Clip
 from crowd_perception.pipeline import Pipeline
 from crowd_perception.settings import Settings
 from crowd_perception.tracking.result import Tracks
+
+LEVELS = 200, 400, 600  # different people in a clip, at which the density levels D1 to D3 begin
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class ClipScore:
     unique_count: float
     entries: float
     tally: Tally
+    flow_errors: Sequence[tuple[float, float]] = ()
+    """For each pair of matched frames, the errors of its inflow and its outflow."""
 
 
 @dataclass(frozen=True)
@@ -36,25 +42,49 @@ class VideoScores:
     """Each clip's |error| ÷ true count, averaged with the clips' frame counts as weights, in per cent."""
     entries_wrae: float
     """The same for Eq. 1 in place of the unique count."""
+    miae: float | None
+    """The mean |error| of the inflow, over all pairs of matched frames; None if there are none."""
+    moae: float | None
+    """The same for the outflow."""
     tracking: TrackingScores
 
 
-def evaluate_clips(clips: Sequence[Clip], settings: Settings, *, fps: float) -> list[ClipScore]:
+def evaluate_clips(clips: Sequence[Clip], settings: Settings, *, fps: float, every: int = 1) -> list[ClipScore]:
+    """Show the pipeline each `every`-th frame of clips that run at `fps`, and score those frames."""
     if stills := [clip.name for clip in clips if len(clip.frames) < 2]:
         raise InputError(f"{stills[0]} is a single picture; score stills with --task density")
     pipeline, scores = Pipeline(settings), []
     for clip in tqdm(clips, unit="clip"):
-        frames = (Frame(frame.read(), stamp_at(index, fps)) for index, frame in enumerate(clip.frames))
-        results = [(result.tracks, result.association.entries) for result in pipeline.run(frames)]
-        scores.append(score_clip(clip, [tracks for tracks, _ in results], entries=results[-1][1]))
+        results = pipeline.run(frames_of(clip, fps=fps, every=every))
+        scores.append(score_clip(clip, ((result.association, result.tracks) for result in results), every=every))
     return scores
 
 
-def score_clip(clip: Clip, tracks: Sequence[Tracks], *, entries: float) -> ClipScore:
-    truth = [(frame.ids, frame.heads) for frame in clip.frames]
-    tally = tally_clip(truth, [(found.ids, found.positions) for found in tracks])
-    people = len(np.unique(np.concatenate([ids for ids, _ in truth])))
-    return ClipScore(clip.name, len(clip.frames), people, tracks[-1].unique_count, entries, tally)
+def frames_of(clip: Clip, *, fps: float, every: int = 1) -> Iterable[Frame]:
+    return (Frame(clip.frames[index].read(), stamp_at(index, fps)) for index in range(0, len(clip.frames), every))
+
+
+def score_clip(clip: Clip, results: Iterable[tuple[Association, Tracks]], *, every: int = 1) -> ClipScore:
+    """The true count is that of the whole clip, also of the frames in between."""
+    shown, tracked, flow_errors, reference = clip.frames[::every], [], [], None
+    for labelled, (association, tracks) in zip(shown, results, strict=True):
+        tracked.append((tracks.ids, tracks.positions))
+        if association.matching:
+            people = set(labelled.ids.tolist())
+            if reference is not None:
+                flow_errors.append(
+                    (association.inflow - len(people - reference), association.outflow - len(reference - people))
+                )
+            reference = people
+    tally = tally_clip([(frame.ids, frame.heads) for frame in shown], tracked)
+    return ClipScore(
+        clip.name, len(clip.frames), true_count(clip), tracks.unique_count, association.entries, tally, flow_errors
+    )
+
+
+def true_count(clip: Clip, frames: int | None = None) -> int:
+    """The different people in a clip, or in its first `frames`."""
+    return len(np.unique(np.concatenate([frame.ids for frame in clip.frames[:frames]])))
 
 
 def summarise(scores: Sequence[ClipScore]) -> VideoScores:
@@ -65,27 +95,36 @@ def summarise(scores: Sequence[ClipScore]) -> VideoScores:
         return 100 * float(np.average(relative, weights=[score.frames for score in scores]))
 
     errors = [score.unique_count for score in scores] - truths
+    flow_errors = [pair for score in scores for pair in score.flow_errors]
+    miae, moae = np.abs(flow_errors).mean(axis=0).tolist() if flow_errors else (None, None)
     return VideoScores(
         clips=len(scores),
         mae=float(np.abs(errors).mean()),
         rmse=float(np.sqrt(np.square(errors).mean())),
         wrae=wrae(score.unique_count for score in scores),
         entries_wrae=wrae(score.entries for score in scores),
+        miae=miae,
+        moae=moae,
         tracking=combine([score.tally for score in scores]),
     )
 
 
-def score_document(scores: Sequence[ClipScore]) -> dict[str, Any]:
-    """The scores over all clips, then by scene, then each clip's counts."""
+def score_document(scores: Sequence[ClipScore], levels: Sequence[int] = LEVELS) -> dict[str, Any]:
+    """The scores over all clips, by density level and by scene, then each clip's counts."""
 
     def flat(clips: Sequence[ClipScore]) -> dict[str, Any]:
         summary = asdict(summarise(clips))
         tracking = summary.pop("tracking")
         return summary | dict(tracking)
 
-    scenes = groupby(scores, lambda score: score.name.partition("/")[0])
+    scenes = defaultdict(list)
+    for score in scores:
+        scenes[score.name.partition("/")[0]].append(score)
+    bands = pairwise([0, *sorted(levels), np.inf])
+    by_level = [[score for score in scores if low <= score.truth < high] for low, high in bands]
     return flat(scores) | {
-        "by_scene": {scene: flat(list(clips)) for scene, clips in scenes},
+        "by_density": {f"D{level}": flat(clips) for level, clips in enumerate(by_level) if clips},
+        "by_scene": {scene: flat(clips) for scene, clips in scenes.items()},
         "by_clip": {
             score.name: {name: getattr(score, name) for name in ("frames", "truth", "unique_count", "entries")}
             for score in scores

@@ -16,6 +16,6 @@ def scaling(x: float, y: float) -> Floats:
     return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
 
 
-def inside(points: Floats, size: tuple[int, int], margin: float = 0.0) -> Mask:
+def inside(points: Floats, size: tuple[int, int], margin: float | Floats = 0.0) -> Mask:
     """Which points lie at least `margin` pixels inside a picture of this width and height."""
     return np.asarray(((points >= margin - 0.5) & (points < np.array(size) - margin - 0.5)).all(axis=1))

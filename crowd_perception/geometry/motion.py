@@ -22,6 +22,16 @@ class MotionQuality(IntEnum):
 
 
 @dataclass(frozen=True)
+class Place:
+    """An earlier picture of ground that is in sight now, or just beside it."""
+
+    number: int
+    stamp: int
+    to_picture: Floats
+    """(3, 3) homography from its pixels to those of the current picture."""
+
+
+@dataclass(frozen=True)
 class CameraMotion:
     quality: MotionQuality
     anchor: int
@@ -30,6 +40,8 @@ class CameraMotion:
     """(3, 3) homography from this picture's pixels to the anchor's."""
     previous_anchor_to_anchor: Floats | None = None
     """(3, 3) from the pixels of anchor number `anchor - 1`, unless a cut lies between the two."""
+    places: tuple[Place, ...] = ()
+    """The nearest first."""
 
     def from_earlier(self, earlier: "CameraMotion") -> Floats | None:
         """The homography from an earlier picture's pixels to this one's, or None if they are unrelated."""
@@ -39,3 +51,7 @@ class CameraMotion:
         elif earlier.anchor != self.anchor:
             return None
         return np.asarray(np.linalg.solve(self.to_anchor, to_anchor))
+
+
+STILL = CameraMotion(MotionQuality.ASSUMED, 0, np.eye(3), places=(Place(1, 0, np.eye(3)),))
+"""The motion of a camera that is known to be fixed."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from crowd_perception.arrays import Floats
 from crowd_perception.frame import SECOND
+from crowd_perception.geometry.atlas import Atlas
 from crowd_perception.geometry.motion import CameraMotion, MotionQuality
 from crowd_perception.geometry.registration import register
 from crowd_perception.geometry.thumbnail import Thumbnail
@@ -30,6 +31,7 @@ class MotionEstimator:
     def __init__(self) -> None:
         # A random start keeps a restarted estimator's anchors apart from those of the one before.
         self._last = CameraMotion(MotionQuality.UNKNOWN, secrets.randbits(62), np.eye(3))
+        self._atlas = Atlas(self._last.anchor)
         self._key: _Key | None = None
         self._step: Floats | None = None  # between the last two frames
         self._lost_since: int | None = None
@@ -47,7 +49,7 @@ class MotionEstimator:
             self._key = _Key(thumbnail, stamp, motion)
         self._step = motion.from_earlier(self._last)
         self._last, self._lost_since = motion, None
-        return motion
+        return replace(motion, places=self._atlas.update(thumbnail, stamp, self._step))
 
     def _follow(self, key: _Key, thumbnail: Thumbnail, stamp: int) -> CameraMotion | None:
         so_far = np.linalg.solve(self._last.to_anchor, key.motion.to_anchor)

@@ -35,6 +35,8 @@ def register(first: Thumbnail, second: Thumbnail, guess: Floats) -> Registration
     found = _follow_corners(first, second, guess)
     if found is None and (rough := _match_features(first, second)) is not None:
         found = _follow_corners(first, second, rough)
+    if found is None and first.ground.mean() >= _OPEN_GROUND:  # large walkers can drown out plain ground
+        found = _follow_corners(first.without_people(), second.without_people(), guess)
     if found is None:
         return None
     return found._replace(homography=np.linalg.inv(second.from_picture) @ found.homography @ first.from_picture)

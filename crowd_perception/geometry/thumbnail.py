@@ -1,6 +1,6 @@
 """A small grey copy of a frame, and the places in it from which the camera's motion can be measured."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -15,6 +15,7 @@ _BLOCKS_ACROSS = 24
 _MIN_CONTRAST = 8  # grey levels of the smoothed detail
 # A person covers this much around their head: sideways and above, and further below.
 _BODY, _HEAD_IN_BODY = np.ones((35, 19), np.uint8), (9, 27)
+_NOBODY = np.empty((0, 3))
 
 
 @dataclass(frozen=True)
@@ -24,10 +25,12 @@ class Thumbnail:
     """uint8, 1 where heads are."""
     from_picture: Floats
     """(3, 3) from the full picture's pixels."""
+    people: Floats
+    """(N, 3) head and height of each person whose size is known."""
 
     @classmethod
-    def of(cls, picture: Picture, density: Floats) -> "Thumbnail":
-        """`density` is a map of persons a cell that spans the picture."""
+    def of(cls, picture: Picture, density: Floats, people: Floats = _NOBODY) -> "Thumbnail":
+        """`density` is a map of persons a cell that spans the picture. `people` are in the picture's pixels."""
         height, width = picture.shape[:2]
         shrink = -(-max(height, width) // THUMBNAIL_SIDE)  # whole factors take OpenCV's fast path
         size = max(1, width // shrink), max(1, height // shrink)
@@ -35,11 +38,22 @@ class Thumbnail:
         crowd = cv2.resize((density > 0.01).view(np.uint8), size, interpolation=cv2.INTER_NEAREST)
         # Optical flow assumes constant brightness, which auto-exposure breaks.
         detail = cv2.addWeighted(grey, 1.5, cv2.blur(grey, (41, 41)), -1.5, 128)
-        return cls(detail, crowd, scaling(size[0] / width, size[1] / height))
+        return cls(detail, crowd, scaling(size[0] / width, size[1] / height), people / shrink)
 
     @property
     def size(self) -> tuple[int, int]:
         return self.grey.shape[1], self.grey.shape[0]
+
+    @property
+    def picture_size(self) -> tuple[int, int]:
+        width, height = (self.size / self.from_picture.diagonal()[:2]).round().astype(int).tolist()
+        return width, height
+
+    def showing(self, jpeg: Picture, to_picture: Floats) -> "Thumbnail":
+        """This view as an earlier thumbnail saw it. `to_picture` maps that one's full picture to this one's."""
+        earlier = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
+        matrix = self.from_picture @ to_picture @ np.linalg.inv(self.from_picture)
+        return replace(self, grey=cv2.warpPerspective(earlier, matrix, self.size, borderValue=128))
 
     @property
     def is_blank(self) -> bool:
@@ -57,7 +71,19 @@ class Thumbnail:
 
     @cached_property
     def ground(self) -> Mask:
-        return np.asarray(1 - cv2.dilate(self.crowd, _BODY, anchor=_HEAD_IN_BODY))
+        ground = 1 - cv2.dilate(self.crowd, _BODY, anchor=_HEAD_IN_BODY)
+        for x, y, height in self.people[self.people[:, 2] > len(_BODY)].tolist():
+            corners = (
+                (round(x - 0.25 * height), round(y - 0.15 * height)),
+                (round(x + 0.25 * height), round(y + 1.05 * height)),
+            )
+            cv2.rectangle(ground, *corners, (0,), -1)
+        return np.asarray(ground)
+
+    def without_people(self) -> "Thumbnail":
+        """With the people painted out, softly, so that their outlines make no corners."""
+        weight = cv2.blur(cv2.erode(self.ground, np.ones((7, 7))).astype(np.float32), (7, 7))
+        return replace(self, grey=(128 + weight * (self.grey - np.float32(128))).astype(np.uint8))
 
     @cached_property
     def corners(self) -> Floats:

@@ -45,6 +45,10 @@ def list_pictures(folder: Path) -> list[Path]:
     paths = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and not path.name.startswith(".")]
     if not paths:
         raise InputError(f"{folder}: no pictures in this folder ({', '.join(sorted(SUFFIXES))})")
+    return in_order(paths)
+
+
+def in_order(paths: list[Path]) -> list[Path]:
     if all(re.fullmatch(r"\d+(\.\d+)?", path.stem) for path in paths):  # times, where 1.05 comes before 1.1
         return sorted(paths, key=lambda path: Decimal(path.stem))
     return sorted(paths, key=_natural_order)

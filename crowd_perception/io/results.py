@@ -29,8 +29,10 @@ class Summary(BaseModel):
     """Frames that could not be read."""
     unplaced_frames: int = 0
     """Frames that were blank, or could not be related to the others, and so were left out of tracking."""
+    doubtful_frames: dict[str, int] = {}
+    """How many frames had each doubt."""
     cuts: int = 0
-    """Changes of scene, across which nobody is recognised."""
+    """Changes of scene, across which only those who stand still can be recognised."""
     unique_count: float = 0.0
     entries: float = 0.0
     input_fps: float
@@ -55,7 +57,7 @@ class ResultWriter:
             (folder / stale).unlink(missing_ok=True)
         self._save_summary()
         self._frames, self._tracks = (folder / FRAMES).open("w"), (folder / TRACKS).open("w")
-        self._frames.write("frame,stamp,count,inflow,outflow,unique_count,camera_motion\n")
+        self._frames.write("frame,stamp,count,inflow,outflow,unique_count,camera_motion,doubts\n")
 
     def add(self, result: FrameResult, *, elapsed: float) -> None:
         """`elapsed` is the processing time so far, in seconds."""
@@ -69,11 +71,13 @@ class ResultWriter:
         quality = association.motion.quality
         counts = (result.density.count, association.inflow, association.outflow, tracks.unique_count)
         row = number, f"{tracks.stamp / SECOND:.6f}", *(f"{count:.2f}" for count in counts), quality.name.lower()
-        print(*row, sep=",", file=self._frames, flush=True)
+        print(*row, " ".join(result.density.doubts.names), sep=",", file=self._frames, flush=True)
 
         summary = self.summary
         summary.cuts += quality is MotionQuality.CUT and summary.frames > summary.unplaced_frames
         summary.unplaced_frames += quality is MotionQuality.UNKNOWN
+        for doubt in result.density.doubts.names:
+            summary.doubtful_frames[doubt] = summary.doubtful_frames.get(doubt, 0) + 1
         summary.frames += 1
         summary.unique_count, summary.entries = round(tracks.unique_count, 2), round(association.entries, 2)
         summary.processing_fps = round(summary.frames / elapsed, 2)

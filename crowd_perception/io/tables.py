@@ -1,7 +1,9 @@
 """Label files that hold a row of numbers a line."""
 
+import gzip
 import math
 import re
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +12,21 @@ from crowd_perception.arrays import Floats
 from crowd_perception.errors import InputError
 
 
+def read_lines(path: Path) -> list[str]:
+    try:
+        data = gzip.decompress(path.read_bytes()) if path.suffix.lower() == ".gz" else path.read_bytes()
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
+    return data.decode("utf-8-sig", "replace").splitlines()
+
+
 def read_table(path: Path, *, columns: int) -> Floats:
     """The first `columns` numbers of every row, as (rows, columns).
 
     Commas, semicolons, tabs or spaces separate them. Empty rows, and title or header rows above the
     first number, are passed over.
     """
-    try:
-        lines = path.read_text("utf-8-sig", "replace").splitlines()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
+    lines = read_lines(path)
     rows: list[list[float]] = []
     for number, line in enumerate(lines, start=1):
         fields = _fields(line)

@@ -56,6 +56,8 @@ def draw_frame(result: FrameResult, lines: dict[int, Ints], *, with_picture: boo
         cv2.polylines(canvas, [line], False, colour, unit, cv2.LINE_AA)
         cv2.circle(canvas, line[-1].tolist(), 3 + 2 * unit, colour, unit, cv2.LINE_AA)
     caption = f"in view {result.density.count:.0f}   seen so far {result.tracks.unique_count:.0f}"
+    if doubts := result.density.doubts.names:
+        caption += f"   DOUBTFUL: {', '.join(doubts)}".replace("_", " ")
     (width, height), _ = cv2.getTextSize(caption, cv2.FONT_HERSHEY_SIMPLEX, 0.6 * unit, unit)
     canvas[: height + 14 * unit, : width + 16 * unit] //= 3
     origin = 8 * unit, height + 6 * unit

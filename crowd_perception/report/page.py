@@ -15,6 +15,7 @@ from crowd_perception.report.drawing import Trails, draw_frame
 from crowd_perception.result import FrameResult
 
 _TEMPLATE = Path(__file__).with_name("page.html")
+_DOUBTS = {"blurred": "the picture is blurred", "dark": "it is too dark", "small_people": "the people are very small"}
 
 
 class Report:
@@ -63,6 +64,10 @@ def _warnings(summary: Summary) -> list[str]:
         f"Frames left out of tracking, as they were blank or fitted no other: {summary.unplaced_frames}.": (
             summary.unplaced_frames
         ),
-        f"Changes of scene: {summary.cuts}. People seen on both sides of one are counted twice.": summary.cuts,
+        f"Changes of scene: {summary.cuts}. People seen on both sides of one may be counted twice.": summary.cuts,
     }
-    return [text for text, applies in found.items() if applies]
+    doubts = [
+        f"In {frames:,} of {summary.frames:,} frames {_DOUBTS[doubt]}, so the counts may be far too low."
+        for doubt, frames in summary.doubtful_frames.items()
+    ]
+    return doubts + [text for text, applies in found.items() if applies]

@@ -13,9 +13,9 @@ from std_msgs.msg import Header
 from crowd_perception import msg
 from crowd_perception.arrays import Floats
 from crowd_perception.association.result import Association, Matching
-from crowd_perception.density.result import Density, DensityMap, Descriptors, Heads
+from crowd_perception.density.result import Density, DensityMap, Descriptors, Doubt, Heads
 from crowd_perception.frame import SECOND
-from crowd_perception.geometry.motion import CameraMotion, MotionQuality
+from crowd_perception.geometry.motion import CameraMotion, MotionQuality, Place
 from crowd_perception.tracking.result import Tracks
 
 
@@ -32,6 +32,7 @@ def density_message(density: Density, header: Header) -> msg.Density:
     return msg.Density(
         **_frame_fields(density, header),
         count=density.count,
+        doubts=int(density.doubts),
         map=_map_message(density.map),
         descriptors=msg.Descriptors(
             positions=_packed(descriptors.positions),
@@ -48,7 +49,9 @@ def density_of(message: msg.Density) -> Density:
     descriptors = Descriptors(
         np.reshape(sent.positions, (len(persons), 2)), persons, np.reshape(sent.vectors, (len(persons), sent.size))
     )
-    return Density(**_frame_of(message), map=_map_of(message.map), descriptors=descriptors)
+    return Density(
+        **_frame_of(message), map=_map_of(message.map), descriptors=descriptors, doubts=Doubt(message.doubts)
+    )
 
 
 _MATCHING_MAPS = "shared", "inflow", "reference_shared", "outflow"
@@ -105,29 +108,46 @@ def _frame_fields(result: Density | Association, header: Header) -> dict[str, An
         "header": header,
         "image_width": result.size[0],
         "image_height": result.size[1],
-        "heads": msg.Heads(positions=_packed(result.heads.positions), persons=_packed(result.heads.persons)),
+        "heads": msg.Heads(**{name: _packed(values) for name, values in vars(result.heads).items()}),
         "motion": msg.CameraMotion(
             quality=int(motion.quality),
             anchor=motion.anchor,
             to_anchor=motion.to_anchor.ravel().tolist(),
             previous_anchor_to_anchor=[] if link is None else link.ravel().tolist(),
+            places=[
+                msg.Place(
+                    number=place.number, stamp=time_message(place.stamp), to_picture=place.to_picture.ravel().tolist()
+                )
+                for place in motion.places
+            ],
         ),
     }
 
 
 def _frame_of(message: msg.Density | msg.Association) -> dict[str, Any]:
-    motion, link, persons = message.motion, message.motion.previous_anchor_to_anchor, np.asarray(message.heads.persons)
+    motion, link = message.motion, message.motion.previous_anchor_to_anchor
     return {
         "stamp": stamp_of(message.header.stamp),
         "size": (message.image_width, message.image_height),
-        "heads": Heads(np.reshape(message.heads.positions, (len(persons), 2)), persons),
+        "heads": _heads_of(message.heads),
         "motion": CameraMotion(
             MotionQuality(motion.quality),
             motion.anchor,
             np.reshape(motion.to_anchor, (3, 3)),
             np.reshape(link, (3, 3)) if link else None,
+            tuple(Place(one.number, stamp_of(one.stamp), np.reshape(one.to_picture, (3, 3))) for one in motion.places),
         ),
     }
+
+
+def _heads_of(message: msg.Heads) -> Heads:
+    count = len(message.persons)
+    return Heads(
+        positions=np.reshape(message.positions, (count, 2)),
+        persons=np.asarray(message.persons),
+        sizes=np.asarray(message.sizes) if message.sizes else np.zeros(count, np.float32),
+        looks=np.reshape(message.looks, (count, len(message.looks) // max(count, 1))),
+    )
 
 
 def _map_message(density: DensityMap) -> msg.DensityMap:

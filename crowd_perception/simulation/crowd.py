@@ -25,7 +25,7 @@ class Scenario(str, Enum):
 
 def walk(rng: np.random.Generator, scenario: Scenario, *, people: int, times: Floats) -> Floats:
     """(times, people, 2) positions."""
-    starts = _starts(rng, people)
+    starts = standing_places(rng, people)
     speeds = rng.normal(1.2, 0.2, people).clip(0.5, 1.8)
     if scenario is Scenario.PLAZA:
         bearings = rng.uniform(0, 2 * np.pi, people)
@@ -60,7 +60,7 @@ def walk(rng: np.random.Generator, scenario: Scenario, *, people: int, times: Fl
     return np.asarray(before + share[:, None, None] * (after - before))
 
 
-def _starts(rng: np.random.Generator, people: int) -> Floats:
+def standing_places(rng: np.random.Generator, people: int) -> Floats:
     """Free places, chosen so that people stand in loose clusters."""
     axes = (np.arange(-half, half, _SPACING) for half in (HALF_LENGTH, HALF_WIDTH))
     places = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2)

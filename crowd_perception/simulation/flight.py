@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -11,13 +12,16 @@ from pydantic import Field
 from crowd_perception.arrays import Floats, Ints, Picture
 from crowd_perception.errors import OutputError
 from crowd_perception.geometry.homography import inside
+from crowd_perception.io.trajectories import read_trajectories
 from crowd_perception.simulation.camera import Camera
 from crowd_perception.simulation.crowd import HALF_LENGTH, Scenario, walk
 from crowd_perception.simulation.figures import Figures
 from crowd_perception.simulation.ground import paint_ground, view_ground
+from crowd_perception.simulation.survey import TURN_TIME, Survey
 from crowd_perception.yaml_model import YamlModel
 
 HEAD_BOX = 20
+SURVEY_SPEED = 4.0  # m/s
 
 
 class Flight(YamlModel):
@@ -30,6 +34,11 @@ class Flight(YamlModel):
     height: float = Field(16.0, ge=5, le=120, description="m")
     tilt: float = Field(60.0, ge=40, le=90, description="Degrees below the horizon")
     speed: float = Field(1.5, ge=0, le=20, description="Eastward, m/s")
+    survey: Survey | None = Field(None, description="Fly out and back over people who stand, in place of the scenario")
+    trajectories: Path | None = Field(
+        None, description="A table of id, t, x, y to walk along, in place of the scenario"
+    )
+    start: float = Field(0.0, ge=0, description="Seconds into the trajectories")
 
     @classmethod
     def random(cls, seed: int, *, frames: int, fps: float) -> "Flight":
@@ -46,6 +55,12 @@ class Flight(YamlModel):
             speed=rng.uniform(0, 3),
         )
 
+    def surveying(self, survey: Survey) -> "Flight":
+        """This flight as a survey, long enough to turn where nobody is in sight."""
+        leg = (2 * HALF_LENGTH + 1.2 * self.height / np.sin(np.radians(self.tilt)) ** 2) / SURVEY_SPEED
+        frames = round((2 * leg + TURN_TIME) * self.fps)
+        return self.model_copy(update={"survey": survey, "speed": SURVEY_SPEED, "frames": frames})
+
 
 @dataclass(frozen=True)
 class SimulatedFrame:
@@ -60,30 +75,52 @@ class SimulatedFrame:
 def fly(flight: Flight) -> Iterator[SimulatedFrame]:
     rng = np.random.default_rng(flight.seed)
     times = np.arange(flight.frames + 1) / flight.fps
-    paths = walk(rng, flight.scenario, people=flight.people, times=times)
-    ground, figures, phases = paint_ground(rng), Figures.random(rng, flight.people), rng.uniform(0, 2 * np.pi, 3)
-    tilt, west = np.radians(flight.tilt), min(flight.speed * times[-1] / 2, HALF_LENGTH)
-    for index, time in enumerate(times[:-1]):
+    paths, aims, tilt = _paths(rng, flight, times), _aims(flight, times), np.radians(flight.tilt)
+    ground, figures, phases = paint_ground(rng), Figures.random(rng, paths.shape[1]), rng.uniform(0, 2 * np.pi, 3)
+    for index, (time, (east, north, heading)) in enumerate(zip(times[:-1], aims, strict=False)):
         sway = np.sin(time * np.array([0.5, 0.35, 0.7]) + phases)
-        position = np.array([flight.speed * time - west, -flight.height / np.tan(tilt), flight.height + 0.3 * sway[0]])
-        camera = Camera(position, heading=0.06 * sway[1], tilt=tilt + 0.015 * sway[2], size=flight.size)
-        picture, velocities = view_ground(ground, camera), (paths[index + 1] - paths[index]) * flight.fps
+        back = flight.height / np.tan(tilt)
+        position = np.array(
+            [east - back * np.sin(heading), north - back * np.cos(heading), flight.height + 0.3 * sway[0]]
+        )
+        camera = Camera(position, heading=heading + 0.06 * sway[1], tilt=tilt + 0.015 * sway[2], size=flight.size)
+        picture, velocities = view_ground(ground, camera), np.nan_to_num(paths[index + 1] - paths[index]) * flight.fps
         heads = figures.draw(picture, camera, positions=paths[index], velocities=velocities, time=time)
         ids = np.flatnonzero(inside(heads, flight.size))
         yield SimulatedFrame(cv2.GaussianBlur(picture, (3, 3), 0.6), camera, ids, heads[ids])
 
 
-def write_flight(flight: Flight, root: Path) -> tuple[Path, int]:
-    """Add a clip to a MovingDroneCrowd folder. Return its folder of frames and its true number of people."""
-    scene = f"simulated_{flight.seed}"
-    folder, labels = root / "frames" / scene / "1", root / "annotations" / scene / "1.csv"
+def _paths(rng: np.random.Generator, flight: Flight, times: Floats) -> Floats:
+    """(times, people, 2) positions, NaN while a person is not there."""
+    if flight.trajectories:
+        paths = read_trajectories(flight.trajectories, flight.start + times)
+        return np.asarray(paths - np.nanmedian(paths, axis=(0, 1)))
+    if flight.survey:
+        return flight.survey.stand(rng, people=flight.people, times=times)
+    return walk(rng, flight.scenario, people=flight.people, times=times)
+
+
+def _aims(flight: Flight, times: Floats) -> Floats:
+    """(times, 3) east and north of the point that the camera looks at, and its heading."""
+    if flight.survey:
+        return flight.survey.aim(times, speed=flight.speed)
+    east = flight.speed * times - min(flight.speed * times[-1] / 2, HALF_LENGTH)
+    return np.column_stack([east, 0 * east, 0 * east])
+
+
+def write_flight(flight: Flight, root: Path, name: str | None = None) -> tuple[Path, int]:
+    """Add the clip `name`, as scene/clip, to a MovingDroneCrowd folder. Return its frames' folder and its people."""
+    name = name or f"simulated_{flight.seed}/1"
+    folder, labels = root / "frames" / name, root / "annotations" / f"{name}.csv"
     if folder.exists():
         raise OutputError(f"{folder}: exists already; choose another folder or seed")
+    frames = fly(flight)
+    first = next(frames)  # a bad file of trajectories must leave no folder behind
     folder.mkdir(parents=True)
     labels.parent.mkdir(parents=True, exist_ok=True)
     people: set[int] = set()
     with labels.open("w") as rows:
-        for index, frame in enumerate(fly(flight)):
+        for index, frame in enumerate(chain([first], frames)):
             (folder / f"{index + 1}.jpg").write_bytes(cv2.imencode(".jpg", frame.picture)[1].tobytes())
             people.update(frame.ids.tolist())
             for person, (x, y) in zip(frame.ids, frame.heads - HEAD_BOX / 2, strict=True):

@@ -7,8 +7,6 @@ from scipy.spatial import KDTree
 
 from crowd_perception.arrays import Floats, Ints
 
-_CANDIDATES = 4
-
 
 def best_pairs(rows: Ints, columns: Ints, gains: Floats) -> tuple[Ints, Ints]:
     """The Hungarian assignment with the greatest total of positive `gains`. Gains of a repeated pair add up."""
@@ -29,8 +27,7 @@ def pair_by_votes(votes: Ints) -> tuple[Ints, Ints]:
     return best_pairs(votes[:, 0], votes[:, 1], np.ones(len(votes)))
 
 
-def pair_by_distance(predicted: Floats, radii: Floats, heads: Floats, priority: Floats) -> tuple[Ints, Ints]:
-    """Pair (N, 2) predicted positions with the (M, 2) heads that lie within their (N,) radii."""
-    distances, nearest = KDTree(heads).query(predicted, _CANDIDATES)
-    rows, ranks = np.nonzero(distances < radii[:, None])
-    return best_pairs(rows, nearest[rows, ranks], priority[rows] * (1 - distances[rows, ranks] / radii[rows]))
+def nearest_points(points: Floats, others: Floats, count: int) -> tuple[Floats, Ints]:
+    """For each point the distances and rows of its `count` nearest `others`, or of all if they are fewer."""
+    distances, rows = KDTree(others).query(points, list(range(1, min(count, len(others)) + 1)))
+    return distances, rows

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from crowd_perception.arrays import GREY, Floats, Picture
+from crowd_perception.geometry.homography import scaling
 
 _NOISE = np.random.default_rng(0).standard_normal((1024, 1024, 3), np.float32)
 
@@ -37,6 +38,16 @@ def render_view(picture: Picture, matrix: Floats, size: int) -> Picture:
     return cv2.warpPerspective(picture, matrix, (size, size), flags=cv2.INTER_LINEAR, borderValue=GREY)
 
 
+def enlarged_view(
+    rng: np.random.Generator, picture: Picture, matrix: Floats, size: int, *, colour: float = 1.0
+) -> Picture:
+    """A degraded view as the density stage would show it: taken with fewer pixels, and then enlarged."""
+    zoom = np.sqrt(abs(np.linalg.det(matrix[:2, :2])))
+    taken = round(size / np.clip(zoom * rng.choice([1, 1, 1.4]), 1, 2))
+    view = degrade(rng, render_view(picture, scaling(taken / size, taken / size) @ matrix, taken), colour=colour)
+    return cv2.resize(view, (size, size))
+
+
 def degrade(rng: np.random.Generator, picture: Picture, *, colour: float = 1.0) -> Picture:
     """Change light, sharpness, noise and compression. `colour` scales the changes of light."""
     if rng.random() < 0.06 * colour:
@@ -49,7 +60,12 @@ def degrade(rng: np.random.Generator, picture: Picture, *, colour: float = 1.0) 
     softening = rng.random()
     if softening < 0.25:
         picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.3, 1.1))
-    elif softening < 0.55:  # resampling blurs every view a little, which pictures taken as they come are not
+    elif softening < 0.32:  # the camera moves during the exposure
+        streak = np.zeros((5, 5), np.float32)
+        x, y = rng.integers(-2, 3, 2).tolist()
+        cv2.line(streak, (2 - x, 2 - y), (2 + x, 2 + y), (1,))
+        picture = cv2.filter2D(picture, -1, streak / streak.sum())
+    elif softening < 0.6:  # resampling blurs every view a little, which pictures taken as they come are not
         amount = rng.uniform(0.3, 1.0)
         picture = cv2.addWeighted(picture, 1 + amount, cv2.GaussianBlur(picture, (3, 3), 0), -amount, 0)
     if rng.random() < 0.25:
@@ -57,7 +73,8 @@ def degrade(rng: np.random.Generator, picture: Picture, *, colour: float = 1.0) 
         rows, columns = (np.arange(n) + rng.integers(1024) for n in (height, width))
         noise = _NOISE.take(rows, 0, mode="wrap").take(columns, 1, mode="wrap")
         picture = cv2.addWeighted(picture, 1, noise, rng.uniform(1, 6), 0, dtype=cv2.CV_8U)
-    if rng.random() < 0.35:
-        encoded = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(30, 95))])[1]
+    if (codec := rng.random()) < 0.38:  # WebP smooths as video codecs do, but is slow to encode
+        suffix, key = (".webp", cv2.IMWRITE_WEBP_QUALITY) if codec < 0.08 else (".jpg", cv2.IMWRITE_JPEG_QUALITY)
+        encoded = cv2.imencode(suffix, picture, [key, int(rng.integers(30, 95))])[1]
         picture = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
     return picture

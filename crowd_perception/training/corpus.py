@@ -1,14 +1,15 @@
 """The labelled pictures that one training process draws from."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from crowd_perception.arrays import Picture
+from crowd_perception.arrays import Floats, Picture
 from crowd_perception.errors import InputError
-from crowd_perception.io.datasets import Clip, LabelledPicture, read_dataset
+from crowd_perception.io.datasets import read_dataset
+from crowd_perception.io.labels import Clip, LabelledPicture
 from crowd_perception.training.recipe import Source
 
 
@@ -22,6 +23,7 @@ class Corpus:
 
     def __init__(self, sources: Sequence[Source], *, root: Path, cache_gb: float, rank: int, processes: int) -> None:
         self.sources = sources
+        self.tells_sizes = False
         self.training: list[list[Clip]] = []
         self.validation: list[list[Clip]] = []
         for source in sources:
@@ -29,13 +31,21 @@ class Corpus:
             kept = [clip for clip in clips if not is_held_out(clip, source.held_out)]
             if not kept:
                 raise InputError(f"{root / source.path}: every scene is held out; lower this source's held_out")
+            self.tells_sizes |= source.packed or kept[0].frames[0].sizes is not None
             self.training.append(kept[rank::processes] or kept)
             self.validation.append([clip for clip in clips if is_held_out(clip, source.held_out)])
-        # Crowded clips teach more, but empty ones must still appear.
-        self._appeal = [_shares([np.sqrt(4 + len(clip.frames[0].heads)) for clip in clips]) for clips in self.training]
+        self.favour({})
         self._source_shares = _shares([source.share for source in sources])
         self._cache: dict[Path, Picture] = {}
         self._cache_room = cache_gb * 1e9
+
+    def favour(self, suspects: Mapping[Path, Floats]) -> None:
+        """Draw clips with many suspects, or else many heads, more often. They teach more, but all must appear."""
+        self.suspects = suspects
+        firsts = [[clip.frames[0] for clip in clips] for clips in self.training]
+        self._appeal = [
+            _shares([np.sqrt(4 + len(suspects.get(first.path, first.heads))) for first in source]) for source in firsts
+        ]
 
     def draw(self, rng: np.random.Generator) -> tuple[Source, Clip]:
         index = rng.choice(len(self.sources), p=self._source_shares)

@@ -1,21 +1,27 @@
-"""Teach the density network where people are."""
+"""Teach the density network where people are, and the size head how tall."""
+
+from pathlib import Path
 
 import numpy as np
 import torch
+from scipy.spatial import KDTree
 from torch import Tensor, nn
 from torch.nn import functional
 
 from crowd_perception.arrays import Floats, Picture
-from crowd_perception.density.grid import DENSITY_STRIDE, pixels_to_cells
+from crowd_perception.density.grid import DENSITY_STRIDE, DESCRIPTOR_STRIDE, pixels_to_cells
 from crowd_perception.density.maps import pad_picture, without_haze
-from crowd_perception.density.network import DensityNetwork
 from crowd_perception.geometry.homography import inside, transform
+from crowd_perception.io.labels import LabelledPicture
+from crowd_perception.networks import Networks
 from crowd_perception.training import augment
 from crowd_perception.training.corpus import Corpus
 from crowd_perception.training.loop import Task
 
 HEAD_SIGMA = 3.0  # px
 PATCH_WEIGHTS = {8: 0.5, 32: 1.0}  # side of a patch in cells: weight of its count error
+SIZE_WEIGHT = 0.3
+HEIGHT_PER_SPACING = 3.0  # in a packed crowd
 
 
 def density_target(heads: Floats, size: int) -> Floats:
@@ -25,6 +31,21 @@ def density_target(heads: Floats, size: int) -> Floats:
     bells = np.exp(np.maximum(-0.5 * (offsets * DENSITY_STRIDE / HEAD_SIGMA) ** 2, -30)).astype(np.float32)
     bells /= bells.sum(axis=2, keepdims=True)
     return np.asarray(bells[:, 1].T @ bells[:, 0])
+
+
+def size_target(heads: Floats, sizes: Floats | None, size: int) -> Floats:
+    """A (size/8, size/8) map of the logarithm of each person's height at their head, and 0 elsewhere."""
+    target = np.zeros((size // DESCRIPTOR_STRIDE,) * 2, np.float32)
+    if sizes is not None:
+        shown = inside(heads, (size, size))
+        x, y = pixels_to_cells(heads[shown], DESCRIPTOR_STRIDE).round().astype(int).clip(0, len(target) - 1).T
+        target[y, x] = np.log(sizes[shown].clip(2))
+    return target
+
+
+def size_loss(sizes: Tensor, target: Tensor) -> Tensor:
+    known = target > 0
+    return (((sizes - target).abs() * known).sum((1, 2)) / (known.sum((1, 2)) + 8).sqrt()).mean()
 
 
 def density_loss(density: Tensor, target: Tensor) -> Tensor:
@@ -42,31 +63,51 @@ def density_loss(density: Tensor, target: Tensor) -> Tensor:
 
 
 class DensityTask(Task):
-    def __init__(self, network: DensityNetwork, corpus: Corpus, crop: int) -> None:
-        super().__init__()
-        self.density, self.corpus, self.crop = network, corpus, crop
+    def __init__(self, networks: Networks, corpus: Corpus, crop: int, *, sized: bool) -> None:
+        """`sized` says whether the size head is trained already."""
+        super().__init__(networks.architecture)
+        self.density, self.size, self.corpus, self.crop = networks.density, networks.size, corpus, crop
+        self.sized = sized or corpus.tells_sizes
+        self._spacings: dict[Path, Floats] = {}
 
     def networks(self) -> dict[str, nn.Module]:
-        return {"density": self.density}
+        return {"density": self.density} | ({"size": self.size} if self.sized else {})
 
-    def examples(self, rng: np.random.Generator, count: int) -> tuple[Tensor, Tensor]:
-        """(count, crop, crop, 3) pictures and their target maps."""
-        pictures, targets = zip(*(self._example(rng) for _ in range(count)), strict=True)
-        return torch.from_numpy(np.stack(pictures)), torch.from_numpy(np.stack(targets))
+    def examples(self, rng: np.random.Generator, count: int) -> list[Tensor]:
+        """(count, crop, crop, 3) pictures, their density targets and their size targets."""
+        parts = zip(*(self._example(rng) for _ in range(count)), strict=True)
+        return [torch.from_numpy(np.stack(part)).to(self.device) for part in parts]
 
-    def _example(self, rng: np.random.Generator) -> tuple[Picture, Floats]:
+    def _example(self, rng: np.random.Generator) -> tuple[Picture, Floats, Floats]:
         source, clip = self.corpus.draw(rng)
         labelled = clip.frames[rng.integers(len(clip.frames))]
         picture, zoom = self.corpus.picture(labelled), augment.log_uniform(rng, *source.zoom)
-        centre = augment.random_centre(rng, picture, labelled.heads, span=self.crop / zoom, on_people=source.on_people)
+        places, share = labelled.heads, 1.0
+        if rng.random() >= source.on_people:
+            places, share = self.corpus.suspects.get(labelled.path, places), source.on_suspects
+        centre = augment.random_centre(rng, picture, places, span=self.crop / zoom, on_people=share)
         angle = rng.normal(0, 0.15) if rng.random() < 0.4 else 0.0
         matrix = augment.view_matrix(centre, size=self.crop, zoom=zoom, angle=angle, mirror=rng.random() < 0.5)
-        view = augment.degrade(rng, augment.render_view(picture, matrix, self.crop))
-        return view, density_target(transform(matrix, labelled.heads), self.crop)
+        view = augment.enlarged_view(rng, picture, matrix, self.crop)
+        heads, sizes = (
+            transform(matrix, labelled.heads),
+            self._packed_sizes(labelled) if source.packed else labelled.sizes,
+        )
+        return (
+            view,
+            density_target(heads, self.crop),
+            size_target(heads, None if sizes is None else zoom * sizes, self.crop),
+        )
+
+    def _packed_sizes(self, labelled: LabelledPicture) -> Floats | None:
+        if labelled.path not in self._spacings and len(labelled.heads) > 3:
+            self._spacings[labelled.path] = KDTree(labelled.heads).query(labelled.heads, [2, 3, 4])[0].mean(axis=1)
+        return HEIGHT_PER_SPACING * self._spacings[labelled.path] if len(labelled.heads) > 3 else None
 
     def forward(self, rng: np.random.Generator, count: int) -> Tensor:
-        pictures, targets = self.examples(rng, count)
-        return density_loss(self.density(pictures.to(self.device))[0], targets.to(self.device))
+        pictures, densities, sizes = self.examples(rng, count)
+        density, features = self.density(pictures)
+        return density_loss(density, densities) + SIZE_WEIGHT * size_loss(self.size(features), sizes)
 
     def validate(self) -> dict[str, float]:
         """The count MAE of each source's held-out pictures."""

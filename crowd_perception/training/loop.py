@@ -15,8 +15,10 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, distributed, nn
 from tqdm import tqdm
 
+from crowd_perception.architecture import Architecture
 from crowd_perception.errors import WeightsError
 from crowd_perception.training.recipe import Schedule
+from crowd_perception.training.soap import Soap
 from crowd_perception.weights import save_networks
 
 CHECKPOINT = "checkpoint.safetensors"
@@ -26,6 +28,10 @@ DECAY_SHARE = 0.6
 
 class Task(nn.Module, ABC):
     """Networks together with the data and the loss that train them."""
+
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        self.architecture = architecture
 
     @property
     def device(self) -> torch.device:
@@ -82,7 +88,7 @@ def fit(task: Task, schedule: Schedule, *, folder: Path, seed: int, worker: Work
     folder.mkdir(parents=True, exist_ok=True)
     task.to(worker.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     parameters = [parameter for parameter in task.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.AdamW(parameters, weight_decay=0.02, betas=(0.9, 0.99), fused=True)
+    optimiser = _optimiser(task, schedule)
     checkpoint, weights = folder / CHECKPOINT, folder / "weights.safetensors"
     done = _restore(checkpoint, task, optimiser) if checkpoint.exists() else 0
     loss_of = nn.parallel.DistributedDataParallel(task) if worker.processes > 1 else task
@@ -91,7 +97,8 @@ def fit(task: Task, schedule: Schedule, *, folder: Path, seed: int, worker: Work
     steps = range(done + 1, schedule.steps + 1)
     progress = tqdm(steps, folder.name, schedule.steps, initial=done, unit="step", disable=worker.rank > 0)
     for step in progress:
-        optimiser.param_groups[0]["lr"] = learning_rate(schedule, step - 1)
+        for group, share in zip(optimiser.param_groups, (1, schedule.backbone_share), strict=True):
+            group["lr"] = share * learning_rate(schedule, step - 1)
         _set_training(task, settled=step > (1 - schedule.settled) * schedule.steps)
         # Seeding by the step makes a resumed run draw the examples that an unbroken one would.
         loss = loss_of(np.random.default_rng([seed, step, worker.rank]), count)
@@ -103,7 +110,7 @@ def fit(task: Task, schedule: Schedule, *, folder: Path, seed: int, worker: Work
 
         last = step == schedule.steps
         if worker.rank == 0 and (last or step % schedule.checkpoint_every == 0):
-            save_networks(task.networks(), weights)
+            save_networks(task.networks(), task.architecture, weights)
             _store(checkpoint, task, optimiser, step)
             record = {"step": step, "loss": float(np.mean(losses))}
             losses.clear()
@@ -115,6 +122,15 @@ def fit(task: Task, schedule: Schedule, *, folder: Path, seed: int, worker: Work
             with (folder / "log.jsonl").open("a") as log:
                 print(json.dumps(record), file=log)
     return weights
+
+
+def _optimiser(task: Task, schedule: Schedule) -> torch.optim.Optimizer:
+    """With two groups of parameters: those of a separate backbone come second."""
+    free = {name: parameter for name, parameter in task.named_parameters() if parameter.requires_grad}
+    groups = [{"params": [free[name] for name in free if (".backbone." in name) == second]} for second in (False, True)]
+    if schedule.optimiser == "soap":
+        return Soap(groups)
+    return torch.optim.AdamW(groups, weight_decay=0.02, betas=(0.9, 0.99), fused=True)
 
 
 def _set_training(task: Task, *, settled: bool) -> None:
@@ -141,12 +157,13 @@ def _restore(path: Path, task: Task, optimiser: torch.optim.Optimizer) -> int:
         task.load_state_dict({key[5:]: tensor for key, tensor in tensors.items() if key.startswith("task.")})
     except (SafetensorError, RuntimeError, KeyError) as error:
         raise WeightsError(f"{path}: not a checkpoint of this task") from error
-    parameters, state = optimiser.param_groups[0]["params"], optimiser.state_dict()
+    parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
+    state = optimiser.state_dict()
     for key, tensor in tensors.items():
         if key.startswith("optimiser."):
             _, index, name = key.split(".")
             # The fused optimiser needs each moment laid out in memory like its parameter.
-            moment = torch.empty_like(parameters[int(index)]).copy_(tensor) if tensor.ndim else tensor
+            moment = torch.empty_like(parameters[int(index)]).copy_(tensor) if name.startswith("exp_avg") else tensor
             state["state"].setdefault(int(index), {})[name] = moment
     optimiser.load_state_dict(state)
     return int(tensors["step"])

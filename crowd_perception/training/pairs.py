@@ -11,7 +11,8 @@ from crowd_perception.density.grid import DENSITY_STRIDE
 from crowd_perception.geometry.homography import inside, transform
 from crowd_perception.geometry.registration import register
 from crowd_perception.geometry.thumbnail import Thumbnail
-from crowd_perception.io.datasets import LabelledPicture
+from crowd_perception.io.labels import LabelledPicture
+from crowd_perception.settings import Settings
 from crowd_perception.training import augment
 from crowd_perception.training.corpus import Corpus
 from crowd_perception.training.puppets import move_people
@@ -34,8 +35,8 @@ class Pair:
 
 
 class PairMaker:
-    def __init__(self, corpus: Corpus, crop: int) -> None:
-        self._corpus, self._crop = corpus, crop
+    def __init__(self, corpus: Corpus, crop: int, settings: Settings) -> None:
+        self._corpus, self._crop, self._compensated = corpus, crop, settings.density.camera_motion
         self._motions: dict[tuple[Path, Path], Floats] = {}
 
     def make(self, rng: np.random.Generator, source: Source, frames: list[LabelledPicture]) -> Pair:
@@ -54,7 +55,9 @@ class PairMaker:
         if rng.random() < 0.5:  # run backwards, those who vanished appear
             earlier, later, motion = later, earlier, np.linalg.inv(motion)
         error = _random_motion(rng, crop, shift=rng.choice([1, 1, 4]), turn=0.003)
-        return Pair(self._finish(rng, earlier), self._finish(rng, later), error @ motion)
+        return Pair(
+            self._finish(rng, earlier), self._finish(rng, later), error @ motion if self._compensated else np.eye(3)
+        )
 
     def _view(self, labelled: LabelledPicture, matrix: Floats) -> View:
         picture = augment.render_view(self._corpus.picture(labelled), matrix, self._crop)
@@ -66,7 +69,7 @@ class PairMaker:
         return View(augment.degrade(rng, view.picture, colour=0.35), view.heads, view.ids)
 
     def _motion_between(self, first: LabelledPicture, second: LabelledPicture) -> Floats:
-        if first is second:
+        if first is second or not self._compensated:
             return np.eye(3)
         key = first.path, second.path
         if key not in self._motions:

@@ -7,16 +7,16 @@ import cv2
 import numpy as np
 import torch
 
-from crowd_perception.association.network import Matcher
-from crowd_perception.density.network import DensityNetwork, DescriptorHead
+from crowd_perception.density.resnet import ResNetDescriptors
 from crowd_perception.errors import SettingsError
+from crowd_perception.networks import Networks
 from crowd_perception.training.association_task import AssociationTask
 from crowd_perception.training.corpus import Corpus
 from crowd_perception.training.density_task import DensityTask
-from crowd_perception.training.imagenet import start_from_imagenet
+from crowd_perception.training.imagenet import start_from_imagenet, start_resnet_from_imagenet
 from crowd_perception.training.loop import CHECKPOINT, Worker, fit, joined_worker
 from crowd_perception.training.recipe import Recipe, Schedule
-from crowd_perception.weights import load_network, networks_in
+from crowd_perception.training.suspects import find_suspects
 
 
 def train(recipe: Recipe, *, data: Path, out: Path, start: Path | None = None) -> Path:
@@ -26,28 +26,33 @@ def train(recipe: Recipe, *, data: Path, out: Path, start: Path | None = None) -
     """
     if not recipe.density and not (recipe.association and start):
         raise SettingsError("a recipe needs a density task, or an association task and weights to start from")
+    if not start and recipe.density and any(source.on_suspects for source in recipe.density.sources):
+        raise SettingsError("on_suspects needs weights to start from")
     torch.manual_seed(recipe.seed)
     cv2.setNumThreads(torch.get_num_threads())
-    density, descriptor, matcher = DensityNetwork(), DescriptorHead(), Matcher()
-    if start:
-        load_network(density, "density", start)
-        if "matcher" in networks_in(start):
-            load_network(descriptor, "descriptor", start)
-            load_network(matcher, "matcher", start)
+    networks = Networks(recipe.architecture)
+    trained = networks.load(start) if start else set()
 
     with joined_worker() as worker:
         if worker.rank == 0:
             _claim(out, data, start)
-        if recipe.density:
-            task = DensityTask(density, _corpus(recipe, recipe.density, data, worker), recipe.density.crop)
-            if not start and not (out / "density" / CHECKPOINT).exists():
-                start_from_imagenet(density, task.examples(np.random.default_rng(recipe.seed), 64)[0])
-            weights = fit(task, recipe.density, folder=out / "density", seed=recipe.seed, worker=worker)
-            del task  # and its cache of pictures
-        if recipe.association:
-            corpus = _corpus(recipe, recipe.association, data, worker)
-            association = AssociationTask(density, descriptor, matcher, corpus, recipe.association.crop)
-            weights = fit(association, recipe.association, folder=out / "association", seed=recipe.seed, worker=worker)
+        if schedule := recipe.density:
+            corpus, folder = _corpus(recipe, schedule, data, worker), out / "density"
+            task = DensityTask(networks, corpus, schedule.crop, sized="size" in trained)
+            if not start and not (folder / CHECKPOINT).exists():
+                start_from_imagenet(networks.density, task.examples(np.random.default_rng(recipe.seed), 64)[0])
+            task.to(worker.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+            corpus.favour(find_suspects(networks.density, corpus, folder / f"suspects{worker.rank}.safetensors"))
+            weights = fit(task, schedule, folder=folder, seed=recipe.seed, worker=worker)
+            trained |= task.networks().keys()
+            del task, corpus  # and its cache of pictures
+        if schedule := recipe.association:
+            corpus, folder = _corpus(recipe, schedule, data, worker), out / "association"
+            fresh = "descriptor" not in trained and not (folder / CHECKPOINT).exists()
+            if fresh and isinstance(networks.descriptor, ResNetDescriptors):
+                start_resnet_from_imagenet(networks.descriptor)
+            association = AssociationTask(networks, corpus, schedule.crop, recipe.settings, sized="size" in trained)
+            weights = fit(association, schedule, folder=folder, seed=recipe.seed, worker=worker)
     return weights
 
 

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
 
+from crowd_perception.architecture import Architecture
 from crowd_perception.errors import WeightsError
 
 if TYPE_CHECKING:
@@ -19,6 +21,18 @@ Network = TypeVar("Network", bound="nn.Module")
 
 def networks_in(path: Path) -> set[str]:
     """The names of the networks in a weights file."""
+    return {name.partition(".")[0] for name in _header(path)[1]}
+
+
+def architecture_in(path: Path) -> Architecture:
+    try:
+        return Architecture.model_validate_json(_header(path)[0].get("architecture", "{}"))
+    except ValidationError as error:
+        raise WeightsError(f"{path}: its architecture needs a newer crowd_perception") from error
+
+
+def _header(path: Path) -> tuple[dict[str, str], list[str]]:
+    """The metadata, and the names of the tensors."""
     if not path.is_file():
         raise WeightsError(f"{path}: no such weights file")
     try:
@@ -30,7 +44,7 @@ def networks_in(path: Path) -> set[str]:
         raise WeightsError(f"{path}: these are not crowd_perception weights")
     if metadata.get("format_version") != METADATA["format_version"]:
         raise WeightsError(f"{path}: weights format {metadata.get('format_version')} needs a newer crowd_perception")
-    return {name.partition(".")[0] for name in names}
+    return metadata, names
 
 
 def load_network(network: Network, name: str, path: Path) -> Network:
@@ -50,7 +64,7 @@ def load_network(network: Network, name: str, path: Path) -> Network:
     return network.eval()
 
 
-def save_networks(networks: Mapping[str, "nn.Module"], path: Path) -> None:
+def save_networks(networks: Mapping[str, "nn.Module"], architecture: Architecture, path: Path) -> None:
     """Write networks to one file, which appears whole or not at all."""
     from safetensors.torch import save
 
@@ -60,5 +74,5 @@ def save_networks(networks: Mapping[str, "nn.Module"], path: Path) -> None:
         for key, tensor in network.state_dict().items()
     }
     partial = path.with_suffix(".partial")
-    partial.write_bytes(save(tensors, METADATA))
+    partial.write_bytes(save(tensors, METADATA | {"architecture": architecture.model_dump_json()}))
     partial.replace(path)

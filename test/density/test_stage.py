@@ -31,10 +31,10 @@ def test_back_ends_agree(frames, backend):
     assert other.descriptors.vectors.mean(axis=0) == pytest.approx(ours.descriptors.vectors.mean(axis=0), abs=0.1)
 
 
-def test_a_shrunk_picture_answers_in_its_own_pixels(frames, density_stage):
+def test_a_shrunk_picture_answers_in_its_own_pixels(frames):
     large = cv2.resize(frames[0].picture, None, fx=3, fy=3, interpolation=cv2.INTER_NEAREST)
-    shrunk = DensityStage(Settings(density={"max_side": 640}, runtime={"backend": "torch"})).estimate(large)
-    plain = density_stage.estimate(frames[0].picture)
+    stage = DensityStage(Settings(density={"max_side": 640}, runtime={"backend": "torch"}))
+    shrunk, plain = stage.estimate(large), stage.estimate(frames[0].picture)
     assert shrunk.map.cell_size == 12
     assert shrunk.heads.positions == pytest.approx(3 * plain.heads.positions + 1, abs=0.1)
 

@@ -1,20 +1,11 @@
-import cv2
 import numpy as np
 import pytest
+from builders import put
 from scipy.io import savemat
 
 from crowd_perception.errors import InputError
 from crowd_perception.io.datasets import read_dataset
 from crowd_perception.io.tables import read_table
-
-
-def put(path, text=None):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if text is None:
-        cv2.imwrite(str(path), np.zeros((60, 80, 3), np.uint8))
-    else:
-        path.write_bytes(text.encode())
-    return path
 
 
 def test_visdrone_gives_heads_of_people_and_greys_unlabelled_regions(tmp_path):
@@ -70,3 +61,30 @@ def test_tables_as_people_save_them(tmp_path, text):
 def test_a_bad_row_is_named(tmp_path, row):
     with pytest.raises(InputError, match="line 2"):
         read_table(put(tmp_path / "t.csv", f"1,2\n{row}\n"), columns=2)
+
+
+def test_crohd_head_boxes_give_their_centres(tmp_path):
+    put(tmp_path / "HT21-01/img1/000001.jpg")
+    put(tmp_path / "HT21-01/gt/gt.txt", "1,7,10,20,10,12,1,1,1\n")
+    assert read_dataset(tmp_path)[0].frames[0].heads.tolist() == [[15, 26]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0001 68 20 30 26 36 23 33 52 1 2 5 6 3 4 \n0003\n",
+        "000001.jpg 80 60 20 30 26 36 23 33 68 1 2 5 6 3 4 52\r\n000003.jpg 80 60\r\n\r\n",
+    ],
+)
+def test_vscrowd_in_both_of_its_releases(tmp_path, text):
+    for name in ("test_001", "train_001"):
+        put(tmp_path / f"annotations/{name}.txt", text)
+        for number in (1, 2, 3):
+            put(tmp_path / f"videos/{name}/00000{number}.jpg")
+    assert len(read_dataset(tmp_path)) == 2
+    (clip,) = read_dataset(put(tmp_path / "test.txt", "test_001\n"))
+    assert [frame.path.stem for frame in clip.frames] == ["000001", "000003"]
+    assert (clip.frames[0].ids.tolist(), clip.frames[0].heads.tolist()) == ([68, 52], [[23, 33], [3, 4]])
+    put(tmp_path / "annotations/test_001.txt", "0001 68 20 30\n")
+    with pytest.raises(InputError, match="line 1"):
+        read_dataset(tmp_path)

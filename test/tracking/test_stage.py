@@ -1,30 +1,11 @@
 import numpy as np
 import pytest
-from builders import shift
+from builders import association as frame
+from builders import tracked as run
 
-from crowd_perception.association.result import Association, Matching
-from crowd_perception.density.result import DensityMap, Heads
 from crowd_perception.errors import InputError
-from crowd_perception.frame import SECOND
-from crowd_perception.geometry.motion import CameraMotion, MotionQuality
-from crowd_perception.tracking.stage import TrackerStage
 
-STEP = 2 * SECOND // 5
-NO_MAP = DensityMap(np.zeros((1, 1), np.float32), 4.0)
 TEN = np.array([(400 + 40 * index, 100 + 30 * index) for index in range(10)], float)
-
-
-def frame(index, heads, *, votes=(), pan=0.0, anchor=0, persons=1.0, reference=None):
-    heads = np.reshape(heads, (-1, 2)) - [pan, 0]
-    reference = STEP * (index - 1 if reference is None else reference)
-    matching = Matching(reference, NO_MAP, NO_MAP, NO_MAP, NO_MAP, np.array(votes, int).reshape(-1, 2))
-    motion = CameraMotion(MotionQuality.GROUND, anchor, shift(pan, 0))
-    return Association(STEP * index, (960, 540), Heads(heads, np.full(len(heads), persons)), motion, matching, 0.0)
-
-
-def run(frames):
-    tracker = TrackerStage()
-    return [tracker.process(one) for one in frames]
 
 
 def test_still_people_under_a_pan_keep_their_identities_and_have_no_speed():
@@ -35,15 +16,21 @@ def test_still_people_under_a_pan_keep_their_identities_and_have_no_speed():
 
 
 def test_votes_decide_where_position_would_be_wrong():
+    here = [[100, 100], [120, 100]]
+    last = run([frame(0, here), frame(1, here, votes=[(0, 1), (1, 0)] * 4 + [(0, 0)])])[-1]
+    assert dict(zip(last.ids, last.positions[:, 0], strict=True)) == {1: 120, 2: 100}
+
+
+def test_votes_alone_decide_in_the_papers_tracker():
     here = [[100, 100], [160, 100]]
-    last = run([frame(0, here), frame(1, here, votes=[(0, 1), (0, 1), (0, 0), (1, 0)])])[-1]
+    last = run([frame(0, here), frame(1, here, votes=[(0, 1), (0, 1), (0, 0), (1, 0)])], votes_only=True)[-1]
     assert dict(zip(last.ids, last.positions[:, 0], strict=True)) == pytest.approx({1: 160, 2: 100}, abs=25)
 
 
 def test_votes_about_a_frame_that_was_lost_are_ignored():
-    here = [[100, 100], [160, 100]]
-    last = run([frame(0, here), frame(2, here, votes=[(0, 1), (1, 0)], reference=1)])[-1]
-    assert dict(zip(last.ids, last.positions[:, 0], strict=True)) == {1: 100, 2: 160}
+    here = [[100, 100], [120, 100]]
+    last = run([frame(0, here), frame(2, here, votes=[(0, 1), (1, 0)] * 4, reference=1)])[-1]
+    assert dict(zip(last.ids, last.positions[:, 0], strict=True)) == {1: 100, 2: 120}
 
 
 def test_a_walker_who_is_hidden_for_a_while_is_counted_once():
@@ -77,3 +64,24 @@ def test_time_that_jumps_back_starts_a_new_count_without_reusing_identities():
 def test_a_late_frame_is_refused_straight_after_a_restart_too():
     with pytest.raises(InputError, match="earlier"):
         run(frame(index, TEN) for index in (10, 11, 2, 1))
+
+
+def test_looks_keep_two_walkers_apart_who_meet_and_turn_back():
+    gaps = [(index - 6) ** 2 * 2 + 16 for index in range(13)]
+    last = run(frame(index, [[300 - gap, 200], [300 + gap, 200]], who=[0, 1]) for index, gap in enumerate(gaps))[-1]
+    assert dict(zip(last.ids, last.positions[:, 0], strict=True)) == {1: 212, 2: 388}
+
+
+def test_a_track_that_breaks_in_mid_view_adds_nobody():
+    who = [[0] if index < 12 else [1] for index in range(30)]  # the look changes too much to be followed
+    results = run(frame(index, [200 + 10 * index, 200 + 40 * one[0]], who=one) for index, one in enumerate(who))
+    assert results[-1].ids.tolist() == [2]
+    assert results[-1].unique_count == pytest.approx(1, abs=0.05)
+
+
+def test_people_who_come_and_go_through_a_door_in_mid_view_are_each_counted():
+    frames = []
+    for index in range(60):
+        person, step = divmod(index, 12)
+        frames.append(frame(index, [400 + 16 * (step if person % 2 else 11 - step), 200], who=[person]))
+    assert run(frames)[-1].unique_count == pytest.approx(5, abs=0.05)

@@ -20,13 +20,15 @@ from crowd_perception.weights import SHIPPED
 
 SOURCES = [{"path": ".", "held_out": 0, "gap": [1, 2]}]
 SCHEDULE = {"sources": SOURCES, "steps": 4, "batch": 2, "learning_rate": 1e-4, "crop": 128, "checkpoint_every": 2}
-RECIPE = {"density": SCHEDULE, "association": SCHEDULE}
+RECIPE = {"density": SCHEDULE | {"sources": [SOURCES[0] | {"on_suspects": 0.5}]}, "association": SCHEDULE}
 
 
-@pytest.mark.parametrize("task", [DensityTask, AssociationTask])
-def test_a_resumed_run_ends_where_an_unbroken_one_does(flight, tmp_path, monkeypatch, task):
+@pytest.mark.parametrize(("task", "optimiser"), [(DensityTask, "soap"), (AssociationTask, "adam")])
+def test_a_resumed_run_ends_where_an_unbroken_one_does(flight, tmp_path, monkeypatch, task, optimiser):
+    recipe = Recipe(**{name: schedule | {"optimiser": optimiser} for name, schedule in RECIPE.items()})
+
     def run(name):
-        return load_file(train(Recipe(**RECIPE), data=flight[0].parents[2], out=tmp_path / name, start=SHIPPED))
+        return load_file(train(recipe, data=flight[0].parents[2], out=tmp_path / name, start=SHIPPED))
 
     unbroken, forward, steps = run("unbroken"), task.forward, []
 
@@ -42,7 +44,7 @@ def test_a_resumed_run_ends_where_an_unbroken_one_does(flight, tmp_path, monkeyp
     torch.testing.assert_close(run("resumed"), unbroken)
     assert len(steps) == 4 + 2
     shipped = load_file(SHIPPED)
-    for name in ("density.head.weight", "descriptor.fine.weight", "matcher.dustbin.query"):
+    for name in ("density.head.weight", "descriptor.fine.weight", "matcher.dustbin.query", "look.layers.0.weight"):
         assert not torch.equal(unbroken[name], shipped[name])
 
 
@@ -50,7 +52,7 @@ def test_a_finished_run_is_not_passed_off_as_another(flight, tmp_path):
     data = flight[0].parents[2]
     train(Recipe(**RECIPE), data=data, out=tmp_path, start=SHIPPED)
     with pytest.raises(SettingsError, match="holds a run"):
-        train(Recipe(**RECIPE), data=data, out=tmp_path)
+        train(Recipe(density=SCHEDULE), data=data, out=tmp_path)
     with pytest.raises(WeightsError, match="another density network"):
         train(Recipe(**RECIPE | {"density": SCHEDULE | {"steps": 5}}), data=data, out=tmp_path, start=SHIPPED)
 

@@ -1,0 +1,19 @@
+"""The shape of the networks that match people. A recipe chooses it, and the weights file records it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from crowd_perception.yaml_model import YamlModel
+
+
+class Architecture(YamlModel):
+    descriptors: Literal["shared", "resnet50"] = Field(
+        "shared", description="A head on the density network, or ResNet-50 with a feature pyramid"
+    )
+    width: int = Field(32, ge=8, le=512, multiple_of=8, description="Values in a descriptor")
+    layers: int = Field(4, ge=0, le=36, description="Self and cross attention in turn")
+    heads: Literal[1, 2, 4, 8] = 2
+    dense: bool = Field(False, description="Attend to and match every descriptor, not only the neighbours")
+    dustbin_layers: int = Field(1, ge=1, le=8)
+    dustbin_heads: Literal[1, 2, 4, 8] = 4

@@ -1,0 +1,95 @@
+"""Data sets of clips with identities, as they are published."""
+
+from pathlib import Path
+
+import numpy as np
+
+from crowd_perception.arrays import Floats
+from crowd_perception.errors import InputError
+from crowd_perception.io.labels import Clip, LabelledPicture, centres_of_boxes, heads_of_boxes, sizes_of_boxes
+from crowd_perception.io.pictures import list_pictures
+from crowd_perception.io.tables import read_lines, read_table
+
+_TALLEST_HEAD = 1.6  # height ÷ width; a sequence whose boxes are mostly taller shows bodies
+
+
+def read_motchallenge(labels: Path) -> Clip:
+    """A sequence with body boxes or, as in CroHD, head boxes."""
+    folder, rows = labels.parents[1], read_table(labels, columns=7)
+    rows = rows[rows[:, 6] != 0]  # 0 marks a row that is not to be scored
+    boxes = rows[:, 2:6]
+    bodies = 2 * np.count_nonzero(boxes[:, 3] > _TALLEST_HEAD * boxes[:, 2]) > len(boxes)
+    heads, sizes = (heads_of_boxes(boxes), sizes_of_boxes(boxes)) if bodies else (centres_of_boxes(boxes), None)
+    return Clip(folder.name, folder.name, _frames(folder / "img1", rows[:, 0] - 1, rows[:, 1], heads, sizes))
+
+
+def read_moving_drone_crowd(frames: Path, split: Path | None) -> list[Clip]:
+    labels, clips = frames.parent / "annotations", []
+    for name in _chosen(labels, "*/*.csv", split):
+        rows = read_table(labels / f"{name}.csv", columns=6)
+        pictures = _frames(frames / name, rows[:, 0], rows[:, 1], centres_of_boxes(rows[:, 2:]))
+        clips.append(Clip(name, name.partition("/")[0], pictures))
+    return clips
+
+
+def read_vscrowd(videos: Path, split: Path | None) -> list[Clip]:
+    labels, clips = videos.parent / "annotations", []
+    for name in _chosen(labels, "*.txt", split):
+        people = _vscrowd_people(labels / f"{name}.txt")
+        # Frames without a line were not labelled.
+        paths = [path for path in list_pictures(videos / name) if path.stem.lstrip("0") in people]
+        if len(paths) < len(people) or not paths:
+            raise InputError(f"{videos / name}: its pictures are not the frames that its labels name")
+        found = [people[path.stem.lstrip("0")] for path in paths]
+        frames = [
+            LabelledPicture(path, rows[:, 1:], rows[:, 0].astype(int)) for path, rows in zip(paths, found, strict=True)
+        ]
+        clips.append(Clip(name, name, frames))
+    return clips
+
+
+def _vscrowd_people(path: Path) -> dict[str, Floats]:
+    """Each frame's (N, 3) identity, x and y, by its number.
+
+    A line is `FRAME (id x1 y1 x2 y2 x y)…`, or in the SenseCrowd release `PICTURE w h (x1 y1 x2 y2 x y id)…`.
+    """
+    people = {}
+    for number, fields in enumerate(map(str.split, read_lines(path)), start=1):
+        if fields:
+            frame = Path(fields[0])
+            first, columns = (3, [6, 4, 5]) if frame.suffix else (1, [0, 5, 6])
+            try:
+                rows = np.asarray_chkfinite(fields[first:], float).reshape(-1, 7)
+            except ValueError as error:
+                raise InputError(f"{path}, line {number}: expected seven numbers for each head") from error
+            people[frame.stem.lstrip("0")] = rows[:, columns]
+    return people
+
+
+def _chosen(labels: Path, pattern: str, split: Path | None) -> list[str]:
+    """The names of the label files, or of those that `split` lists by name or by scene."""
+    names = [path.relative_to(labels).with_suffix("").as_posix() for path in sorted(labels.glob(pattern))]
+    if split:
+        listed = [fields[0] for fields in map(str.split, read_lines(split)) if fields]
+        known = {*names, *(name.partition("/")[0] for name in names)}
+        if unknown := [entry for entry in listed if entry not in known]:
+            raise InputError(f"{split}: lists {unknown[0][:60]!r}, which has no labels in {labels}")
+        names = [name for name in names if name in listed or name.partition("/")[0] in listed]
+    if not names:
+        raise InputError(f"{split or labels}: no labelled clips")
+    return names
+
+
+def _frames(
+    folder: Path, numbers: Floats, ids: Floats, heads: Floats, sizes: Floats | None = None
+) -> list[LabelledPicture]:
+    """Deal label rows out to the pictures of a folder by their frame `numbers`, which start at 0."""
+    paths = list_pictures(folder)
+    if len(numbers) and not 0 <= numbers.min() <= numbers.max() < len(paths):
+        raise InputError(f"{folder}: its labels name frames outside its {len(paths)} pictures")
+    order = np.argsort(numbers, kind="stable")
+    rows = np.split(order, np.searchsorted(numbers[order], np.arange(1, len(paths))))
+    return [
+        LabelledPicture(path, heads[here], ids[here].astype(int), None if sizes is None else sizes[here])
+        for path, here in zip(paths, rows, strict=True)
+    ]

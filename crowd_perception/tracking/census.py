@@ -1,0 +1,35 @@
+"""What each track adds to the number of different people."""
+
+import numpy as np
+
+from crowd_perception.arrays import Floats, Mask
+from crowd_perception.frame import SECOND
+from crowd_perception.tracking.standing import never_walked
+from crowd_perception.tracking.table import Table
+
+_HIDDEN_WALKER, _HIDDEN_STANDER = 1.0, 0.3
+_FAINT, _CLEAR = 0.4, 0.75
+_RECOGNITION_TIME = 2 * SECOND
+
+
+def persons_in(tracks: Table, confirm_sightings: int) -> Floats:
+    """Each track's mean density, less while it is seen less than it could be."""
+    chances = tracks["sightings"] + tracks["misses"] + tracks["unnoticed"] + tracks["missing"]
+    # A walker who is missed is mostly hidden in another's peak, which holds their density meanwhile.
+    shared = np.where(never_walked(tracks), _HIDDEN_STANDER, _HIDDEN_WALKER) * tracks["misses"]
+    frames = np.maximum(tracks["sightings"] + shared, np.minimum(chances, confirm_sightings))
+    return np.asarray(tracks["persons"] / frames)
+
+
+def uncounted(tracks: Table, persons: Floats, inherited: Floats) -> Floats:
+    """How much of their `persons` no earlier track was counted for."""
+    stood = never_walked(tracks) | (tracks["rest_since"] - tracks["born"] > _RECOGNITION_TIME)
+    # On ground that was surveyed, somebody who is barely seen was more often missed before than has just come.
+    clear = np.where(stood & tracks["surveyed"], ((persons - _FAINT) / (_CLEAR - _FAINT)).clip(0, 1), 1)
+    new = np.where(stood & (tracks["credit"] > 0), np.minimum(persons, 1) - 2 * tracks["credit"], persons)
+    return np.asarray(clear * (new - inherited).clip(0))
+
+
+def undecided(tracks: Table, stamp: int) -> Mask:
+    """Young tracks that may yet turn out to be somebody who is remembered."""
+    return np.asarray(tracks["awaited"] & (tracks["credit"] == 0) & (stamp - tracks["born"] < _RECOGNITION_TIME))
