@@ -148,6 +148,7 @@ def simulate(
     survey: Annotated[
         bool, Option("--survey", help="Fly out and back over people who stand, of whom 30 % change. Sets the frames.")
     ] = False,
+    packed: Annotated[bool, Option("--packed", help="Fly over people who stand at 1 to 7 a square metre.")] = False,
     trajectories: Annotated[
         Path | None, Option(help="Walk along this table of id,t,x,y in seconds and metres.")
     ] = None,
@@ -157,12 +158,13 @@ def simulate(
     from crowd_perception.simulation.flight import Flight, write_flight
     from crowd_perception.simulation.survey import Survey
 
-    if survey and trajectories:
-        raise InputError("give --survey or --trajectories, not both")
+    if survey + packed + bool(trajectories) > 1:
+        raise InputError("give only one of --survey, --packed and --trajectories")
     for index in range(flights):
         flight = Flight.random(seed + index, frames=frames, fps=fps)
         flight = flight.model_copy(update={"trajectories": trajectories, "start": start})
-        folder, people = write_flight(flight.surveying(Survey()) if survey else flight, out)
+        flight = flight.surveying(Survey()) if survey else flight.over_packed_crowd() if packed else flight
+        folder, people = write_flight(flight, out)
         print(f"{folder}: {people} simulated people")
 
 

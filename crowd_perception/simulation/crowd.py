@@ -5,10 +5,14 @@ from enum import Enum
 import jupedsim
 import numpy as np
 import shapely
+from scipy.spatial import KDTree
+from scipy.stats import qmc
 
 from crowd_perception.arrays import Floats
 
 HALF_LENGTH, HALF_WIDTH = 30.0, 16.0
+PACKED_SIDE = 14.0
+_SWAY = 0.02
 _SPACING = 0.55  # between the places where people may start
 _TIME_STEP = 0.05
 _WARM_UP = 3.0  # seconds, in which people leave their starting grid
@@ -58,6 +62,20 @@ def walk(rng: np.random.Generator, scenario: Scenario, *, people: int, times: Fl
     index, share = np.divmod(times / (2 * _TIME_STEP), 1)
     before, after = path[index.astype(int)], path[index.astype(int) + 1]
     return np.asarray(before + share[:, None, None] * (after - before))
+
+
+def pack(rng: np.random.Generator, density: float, times: Floats) -> Floats:
+    """(times, people, 2) positions of people who fill a square of side PACKED_SIDE at `density` a m², and sway."""
+    places = qmc.Halton(2, seed=rng).random(round(density * PACKED_SIDE**2)) * PACKED_SIDE
+    for _ in range(12):  # nobody stands inside their neighbour
+        distances, nearest = KDTree(places).query(places, [2])
+        crowding = (min(0.85 / density**0.5, 0.55) / distances - 1).clip(0)
+        places = (places + 0.5 * crowding * (places - places[nearest[:, 0]])).clip(0, PACKED_SIDE)
+    return swaying(rng, places - PACKED_SIDE / 2, times)
+
+
+def swaying(rng: np.random.Generator, places: Floats, times: Floats) -> Floats:
+    return np.asarray(places + _SWAY * np.sin(times[:, None, None] + rng.uniform(0, 2 * np.pi, places.shape)))
 
 
 def standing_places(rng: np.random.Generator, people: int) -> Floats:

@@ -14,7 +14,7 @@ from crowd_perception.errors import OutputError
 from crowd_perception.geometry.homography import inside
 from crowd_perception.io.trajectories import read_trajectories
 from crowd_perception.simulation.camera import Camera
-from crowd_perception.simulation.crowd import HALF_LENGTH, Scenario, walk
+from crowd_perception.simulation.crowd import HALF_LENGTH, Scenario, pack, walk
 from crowd_perception.simulation.figures import Figures
 from crowd_perception.simulation.ground import paint_ground, view_ground
 from crowd_perception.simulation.survey import TURN_TIME, Survey
@@ -34,6 +34,7 @@ class Flight(YamlModel):
     height: float = Field(16.0, ge=5, le=120, description="m")
     tilt: float = Field(60.0, ge=40, le=90, description="Degrees below the horizon")
     speed: float = Field(1.5, ge=0, le=20, description="Eastward, m/s")
+    packed: float = Field(0.0, ge=0, le=8, description="Persons a m² who stand in a square, in place of the scenario")
     survey: Survey | None = Field(None, description="Fly out and back over people who stand, in place of the scenario")
     trajectories: Path | None = Field(
         None, description="A table of id, t, x, y to walk along, in place of the scenario"
@@ -54,6 +55,11 @@ class Flight(YamlModel):
             tilt=rng.uniform(45, 90),
             speed=rng.uniform(0, 3),
         )
+
+    def over_packed_crowd(self) -> "Flight":
+        """This flight over 1 to 7 persons a m², from up to 40 m."""
+        packed, height = np.random.default_rng([self.seed, 2]).uniform([1, 9], [7, 40]).tolist()
+        return self.model_copy(update={"packed": packed, "height": height, "speed": self.speed / 3})
 
     def surveying(self, survey: Survey) -> "Flight":
         """This flight as a survey, long enough to turn where nobody is in sight."""
@@ -95,6 +101,8 @@ def _paths(rng: np.random.Generator, flight: Flight, times: Floats) -> Floats:
     if flight.trajectories:
         paths = read_trajectories(flight.trajectories, flight.start + times)
         return np.asarray(paths - np.nanmedian(paths, axis=(0, 1)))
+    if flight.packed:
+        return pack(rng, flight.packed, times)
     if flight.survey:
         return flight.survey.stand(rng, people=flight.people, times=times)
     return walk(rng, flight.scenario, people=flight.people, times=times)

@@ -4,11 +4,10 @@ import numpy as np
 from pydantic import Field
 
 from crowd_perception.arrays import Floats
-from crowd_perception.simulation.crowd import HALF_LENGTH, standing_places
+from crowd_perception.simulation.crowd import HALF_LENGTH, standing_places, swaying
 from crowd_perception.yaml_model import YamlModel
 
 TURN_TIME = 6.0  # s
-_SWAY = 0.02  # m
 
 
 class Survey(YamlModel):
@@ -20,10 +19,10 @@ class Survey(YamlModel):
         """(times, people and newcomers, 2) positions, NaN while a person is not there."""
         changed = round(self.turnover * people)
         places = rng.permutation(standing_places(rng, people + changed))
-        paths = places + _SWAY * np.sin(times[:, None, None] + rng.uniform(0, 2 * np.pi, places.shape))
+        paths = swaying(rng, places, times)
         second = times > times[-1] / 2
         paths[second, :changed] = paths[~second, people:] = np.nan
-        return np.asarray(paths)
+        return paths
 
     def aim(self, times: Floats, *, speed: float) -> Floats:
         """(times, 3) east and north of the point that the camera looks at, and its heading.
