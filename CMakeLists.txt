@@ -15,7 +15,7 @@ if(TARGET ${PROJECT_NAME}__rosidl_generator_py)
   set_property(TARGET ${PROJECT_NAME}__rosidl_generator_py PROPERTY INTERFACE_INCLUDE_DIRECTORIES "")
 endif()
 
-foreach(node density association tracker pipeline)
+foreach(node density association tracker safety pipeline pilot station replay)
   configure_file(resource/node.in nodes/${node} @ONLY)
   install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/nodes/${node} DESTINATION lib/${PROJECT_NAME})
 endforeach()
@@ -28,4 +28,4 @@ ament_package()
 ament_get_python_install_dir(python_dir)
 install(DIRECTORY ${PROJECT_NAME}/ DESTINATION ${python_dir}/${PROJECT_NAME}
   PATTERN __pycache__ EXCLUDE PATTERN definitions EXCLUDE)
-install(DIRECTORY msg/ DESTINATION ${python_dir}/${PROJECT_NAME}/io/definitions)  # a link in the source
+install(DIRECTORY msg/ DESTINATION ${python_dir}/${PROJECT_NAME}/io/messages/definitions)  # a link in the source

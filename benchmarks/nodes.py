@@ -12,15 +12,14 @@ from pathlib import Path
 
 import numpy as np
 import rclpy
-from sensor_msgs.msg import Image
-from std_msgs.msg import Header
 
-from crowd_perception import msg, open_footage
-from crowd_perception.frame import SECOND
+from crowd_perception import open_footage
+from crowd_perception.frame import SECOND, stamp_of
+from crowd_perception.io.messages.images import image_fields
+from crowd_perception.io.messages.topics import IMAGE, TRACKS
 from crowd_perception.ros import graph
-from crowd_perception.ros.images import image_message
-from crowd_perception.ros.messages import stamp_of, time_message
 from crowd_perception.ros.processes import install_prefix, running_nodes, stay_on_this_machine
+from crowd_perception.ros.wiring import Output, subscribe
 
 FPS, FRAMES = 30, 300
 
@@ -29,17 +28,14 @@ def peak_megabytes(pid: int) -> float:
     return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1000
 
 
-def measure(images: list[Image], *, composed: bool) -> None:
+def measure(images: list[np.ndarray], *, composed: bool) -> None:
     node, ages = rclpy.create_node("camera", namespace="benchmark"), []
-    camera = node.create_publisher(Image, graph.IMAGE, 1)
-    node.create_subscription(
-        msg.Tracks, graph.TRACKS, lambda tracks: ages.append(time.time_ns() - stamp_of(tracks.header.stamp)), 5
-    )
+    camera = Output(node, IMAGE, depth=1)
+    subscribe(node, TRACKS, lambda tracks: ages.append(time.time_ns() - stamp_of(tracks.header.stamp)), 5)
 
-    def send(image: Image, seconds: float) -> None:
-        image.header.stamp = time_message(time.time_ns())
+    def send(image: np.ndarray, seconds: float) -> None:
         until = time.monotonic() + seconds
-        camera.publish(image)
+        camera.send(image_fields(image, time.time_ns()))
         while (left := until - time.monotonic()) > 0:
             rclpy.spin_once(node, timeout_sec=left)
 
@@ -58,8 +54,8 @@ def measure(images: list[Image], *, composed: bool) -> None:
 
 if __name__ == "__main__":
     stay_on_this_machine()
-    os.environ.update(graph.describe(install_prefix() / "share" / graph.PACKAGE).environment)
+    os.environ.update(graph.describe(install_prefix() / "share" / graph.PACKAGE).environment("density"))
     rclpy.init()
-    recorded = [image_message(frame.picture, Header()) for frame in islice(open_footage(sys.argv[1], fps=FPS), FRAMES)]
+    recorded = [frame.picture for frame in islice(open_footage(sys.argv[1], fps=FPS), FRAMES)]
     measure(recorded, composed=True)
     measure(recorded, composed=False)

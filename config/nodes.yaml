@@ -24,3 +24,36 @@
       search_radius: 0.02          # how far from its prediction a head is sought, share of the long side [0.001, 0.2]
       report_threshold: 0.55       # persons that a track must hold on average to be reported [0, 1]
       confirm_sightings: 5         # sightings in matched frames after which a track counts in full [1, 20]
+    camera:
+      field_of_view: 0.0           # degrees across the picture; 0 takes the camera info [0, 150]
+      tilt: 0.0                    # degrees that it looks down, if no gimbal says; 0 is unknown [0, 90]
+      pan: 0.0                     # degrees right of the nose, or of north for a fixed camera [-360, 360]
+      stabilised: false            # whether its tilt holds against the horizon, not against the airframe
+      height: 0.0                  # metres above the ground, if no telemetry says; 0 is unknown [0, 1000]
+      latitude: 0.0                # of a fixed camera; 0 with longitude 0 is unknown [-90, 90]
+      longitude: 0.0               # of a fixed camera [-180, 180]
+      takeoff_height: 0.0          # metres from the crowd's ground up to the take-off point [-500, 500]
+      ground_altitude: 0.0         # the ground's altitude as DJI subtitles give it, m; 0 is unknown [-500, 6000]
+      head_height: 1.6             # metres from the ground to the middle of a head [0, 2.5]
+    telemetry:
+      autopilot: auto              # the source; auto takes what a bag or a video's subtitles hold, and none for a node [auto, none, mavros, px4, tf]
+      prefix: ""                   # where its topics are; empty for mavros or fmu in the node's namespace
+      map_frame: map               # the name of the frame that is fixed to the ground
+      wait: 0.3                    # seconds for which a node holds a picture for its telemetry [0, 1]
+    safety:
+      zones: ""                    # a GeoJSON file of zones and counting lines
+      caution: 2.0                 # persons/m2 in a 2 x 2 m square that raise a caution [0.1, 20]
+      warning: 3.5                 # the same for a warning [0.1, 20]
+      critical: 5.0                # the same for a critical alert [0.1, 20]
+      sustain: 3.0                 # seconds for which a density must be seen to raise an alert [0, 60]
+      release: 0.8                 # share of its threshold under which an alert's level ends [0.1, 1]
+      clear_after: 5.0             # seconds for which that must be seen [0, 300]
+      cell_size: 0.5               # side of a cell of the grid, m [0.25, 2]
+      smoothing: 0.5               # sigma over which the grid spreads each person, m [0, 3]
+      extent: 200.0                # longest side of the grid, m [20, 500]
+      forget: 120.0                # seconds out of view after which a cell is unknown [1, 255]
+      keep_out_margin: 10.0        # metres around people that are marked keep-out [0, 150]
+    pilot:
+      mavlink: ""                  # where to send alerts, such as udpout:127.0.0.1:14550; empty uses MAVROS
+      system: 1                    # the aircraft's MAVLink system number [1, 255]
+      interval: 3.0                # least seconds between two texts [0.5, 60]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from crowd_perception.density.stage import DensityStage
     from crowd_perception.errors import CrowdPerceptionError
     from crowd_perception.frame import Frame
-    from crowd_perception.io.footage import open_footage
+    from crowd_perception.io.recordings import open_footage
     from crowd_perception.pipeline import Pipeline
     from crowd_perception.settings import Settings
 
@@ -27,7 +27,7 @@ _MODULES = {
     "Pipeline": "pipeline",
     "Settings": "settings",
     "analyze": "analysis",
-    "open_footage": "io.footage",
+    "open_footage": "io.recordings",
 }
 
 

@@ -9,12 +9,16 @@ from pathlib import Path
 from tqdm import tqdm
 
 from crowd_perception.errors import OutputError
-from crowd_perception.io.footage import Footage, open_footage
-from crowd_perception.io.results import REPORT, VIDEO, ResultWriter, Summary, check_free
+from crowd_perception.io.bag_footage import BagFootage
+from crowd_perception.io.footage import Footage
+from crowd_perception.io.recordings import open_footage
+from crowd_perception.io.results import REPORT, VIDEO, ResultWriter, check_free
+from crowd_perception.io.summary import Summary
 from crowd_perception.report.drawing import Trails, draw_frame
 from crowd_perception.report.page import Report
 from crowd_perception.report.video import VideoWriter
 from crowd_perception.result import FrameResult
+from crowd_perception.safety.zones import read_features
 from crowd_perception.settings import Settings
 
 
@@ -23,38 +27,49 @@ def analyze(
     out: Path | str,
     *,
     fps: float | None = None,
+    topic: str | None = None,
     settings: Settings | None = None,
     video: bool = False,
+    bag: bool = False,
     overwrite: bool = False,
     progress: bool = False,
 ) -> Summary:
-    """Count and track the people in a video or a folder of frames, and write the results into `out`.
+    """Count and track the people in a video, a folder of frames or a bag, and write the results into `out`.
 
     Camera pictures are stored only with `video`: as annotated.mp4, and one in the report.
     """
     settings, out = settings or Settings(), Path(out)
-    footage = open_footage(source, fps=fps)
-    check_free(out, overwrite=overwrite)
-    if (out / VIDEO).resolve() == footage.path.resolve():
-        raise OutputError(f"{footage.path}: the results would replace this input; choose another folder")
+    footage = open_footage(source, fps=fps, topic=topic, settings=settings)
+    check_free(out, overwrite=overwrite, inputs=[footage.path, Path(settings.safety.zones).expanduser()])
+    read_features(settings.safety)
 
     from crowd_perception.pipeline import Pipeline  # after the checks, as torch takes seconds to load
 
     results = Pipeline(settings).run(footage)
-    return write_results(results, footage, out, settings=settings, video=video, progress=progress)
+    return write_results(results, footage, out, settings=settings, video=video, bag=bag, progress=progress)
 
 
 def write_results(
-    results: Iterable[FrameResult], footage: Footage, out: Path, *, settings: Settings, video: bool, progress: bool
+    results: Iterable[FrameResult],
+    footage: Footage,
+    out: Path,
+    *,
+    settings: Settings,
+    video: bool,
+    progress: bool,
+    bag: bool = False,
 ) -> Summary:
     """Write each result as it comes. Whatever ends the run, the files hold every frame before that."""
     started, results = time.perf_counter(), iter(results)
     first = next(results)  # input that yields nothing must not cost the user earlier results
     name = footage.path.resolve().name.encode(errors="replace").decode()
-    report, trails, complete = Report(with_picture=video), Trails(), False
+    start = first.frame.stamp if isinstance(footage, BagFootage) else 0
+    report, trails, complete = Report(start, with_picture=video), Trails(), False
     try:
         with ExitStack() as stack:
-            files = ResultWriter(out, Summary(input=name, input_fps=footage.fps, settings=settings))
+            files = ResultWriter(
+                out, Summary(input=name, input_fps=footage.fps, start_stamp=start, settings=settings), bag=bag
+            )
             stack.callback(lambda: (out / REPORT).write_text(report.html(files.summary), "utf-8"))
             stack.callback(lambda: files.close(complete=complete, skipped=footage.skipped))
             film = stack.enter_context(closing(VideoWriter(out / VIDEO, first.density.size))) if video else None
@@ -64,7 +79,7 @@ def write_results(
                 trails.add(result)
                 report.add(result, trails)
                 if film:
-                    film.add(draw_frame(result, trails.lines(), with_picture=True), result.frame.stamp)
+                    film.add(draw_frame(result, trails.lines(), with_picture=True), result.frame.stamp - start)
                 bar.set_postfix_str(f"{result.tracks.unique_count:.0f} people", refresh=False)
                 bar.update()
             complete = True

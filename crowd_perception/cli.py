@@ -4,7 +4,6 @@ import json
 import logging
 import os
 import sys
-from dataclasses import asdict
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -28,9 +27,10 @@ app = typer.Typer(
 SettingsFile = Annotated[Path | None, Option("--settings", help="A YAML file of settings.")]
 Weights = Annotated[Path | None, Option(help="A weights file to use instead of the shipped one.")]
 Backend = Annotated[str | None, Option(help="auto (the default), openvino, torch or cuda.")]
+Topic = Annotated[str | None, Option(help="The image topic, if a bag has several.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
-_EXTRAS = {"huggingface_hub": "train", "trackeval": "evaluate", "jupedsim": "simulate", "shapely": "simulate"}
+_EXTRAS = {"huggingface_hub": "train", "trackeval": "evaluate", "jupedsim": "simulate"}
 
 
 class Task(str, Enum):
@@ -40,10 +40,13 @@ class Task(str, Enum):
 
 @app.command()
 def analyze(
-    source: Annotated[Path, Argument(metavar="INPUT", help="A video, or a folder of frames.")],
+    source: Annotated[Path, Argument(metavar="INPUT", help="A video, a folder of frames, or a ROS bag.")],
     out: Annotated[Path, Option(help="The folder for the results.")],
     fps: Annotated[float | None, Option(help="Frames a second. A video has its own; a folder gets 2.5.")] = None,
     video: Annotated[bool, Option("--video", help="Also write annotated.mp4, and a frame into the report.")] = False,
+    bag: Annotated[bool, Option("--bag", help="Also write the results as a ROS 2 bag.")] = False,
+    zones: Annotated[Path | None, Option(help="A GeoJSON file of zones and counting lines.")] = None,
+    topic: Topic = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier results in the folder.")] = False,
     settings: SettingsFile = None,
     weights: Weights = None,
@@ -53,9 +56,16 @@ def analyze(
     from crowd_perception import analysis
     from crowd_perception.io.results import REPORT
 
-    chosen = _settings(settings, weights, backend)
-    summary = analysis.analyze(source, out, fps=fps, settings=chosen, video=video, overwrite=overwrite, progress=True)
+    chosen = _settings(settings, weights, backend, zones)
+    summary = analysis.analyze(
+        source, out, fps=fps, topic=topic, settings=chosen, video=video, bag=bag, overwrite=overwrite, progress=True
+    )
     print(f"{summary.unique_count:.0f} different people in {summary.frames} frames. Report: {out / REPORT}")
+    for alert in summary.alerts:
+        where = f" in {alert.zone}" if alert.zone else ""
+        print(f"{alert.peak_level.upper()} at {alert.raised:.0f} s: up to {alert.peak_density:.1f} persons/m2{where}")
+    for reason, frames in summary.no_ground_position.items():
+        print(f"No ground position in {frames} frames: {reason}")
     for doubt, frames in summary.doubtful_frames.items():
         logging.warning("%s in %d frames, so the count may be far too low", doubt.replace("_", " "), frames)
 
@@ -93,7 +103,7 @@ def count(
 
 @app.command()
 def evaluate(
-    path: Annotated[Path, Argument(help="A labelled data set, or a split file such as test.txt.")],
+    path: Annotated[Path, Argument(help="A labelled data set, a split file such as test.txt, or a ROS bag.")],
     task: Annotated[Task, Option(help="Score unique counts and tracks, or each picture's count.")] = Task.VIDEO,
     fps: Annotated[float, Option(min=0.01, max=1000, help="Frames a second of the clips.")] = 2.5,
     every: Annotated[int, Option(min=1, help="Use only every n-th frame. MovingDroneCrowd++ is scored with 4.")] = 1,
@@ -101,24 +111,22 @@ def evaluate(
         list[int] | None,
         Option(min=1, help="People at which a density level begins; repeat it. [default: 200 400 600]"),
     ] = None,
+    topic: Topic = None,
+    labels: Annotated[Path | None, Option(help="MOTChallenge rows for a bag that holds no truth.")] = None,
     as_json: Json = False,
     settings: SettingsFile = None,
     weights: Weights = None,
     backend: Backend = None,
 ) -> None:
     """Score the pipeline against labels."""
+    from crowd_perception.evaluation.run import evaluate_stills, evaluate_video
     from crowd_perception.evaluation.tables import as_text
-    from crowd_perception.io.datasets import read_dataset
 
-    clips, chosen = read_dataset(path), _settings(settings, weights, backend)
+    chosen = _settings(settings, weights, backend)
     if task is Task.DENSITY:
-        from crowd_perception.evaluation.density import evaluate_density
-
-        document = asdict(evaluate_density(clips, chosen, every=every))
+        document = evaluate_stills(path, chosen, every=every, topic=topic, labels=labels)
     else:
-        from crowd_perception.evaluation.video import LEVELS, evaluate_clips, score_document
-
-        document = score_document(evaluate_clips(clips, chosen, fps=fps, every=every), level or LEVELS)
+        document = evaluate_video(path, chosen, fps=fps, every=every, levels=level, topic=topic, labels=labels)
     print(json.dumps(document, indent=2) if as_json else as_text(document))
 
 
@@ -152,9 +160,13 @@ def simulate(
     trajectories: Annotated[
         Path | None, Option(help="Walk along this table of id,t,x,y in seconds and metres.")
     ] = None,
+    bag: Annotated[
+        bool, Option("--bag", help="Write each as a ROS 2 bag with MAVROS telemetry and the truth.")
+    ] = False,
     start: Annotated[float, Option(min=0, help="Seconds into the trajectories at which to start.")] = 0,
 ) -> None:
     """Render labelled flights over simulated crowds."""
+    from crowd_perception.simulation.bag import write_bag
     from crowd_perception.simulation.flight import Flight, write_flight
     from crowd_perception.simulation.survey import Survey
 
@@ -164,7 +176,8 @@ def simulate(
         flight = Flight.random(seed + index, frames=frames, fps=fps)
         flight = flight.model_copy(update={"trajectories": trajectories, "start": start})
         flight = flight.surveying(Survey()) if survey else flight.over_packed_crowd() if packed else flight
-        folder, people = write_flight(flight, out)
+        folder = out / f"simulated_{flight.seed}"
+        folder, people = (folder, write_bag(flight, folder)) if bag else write_flight(flight, out)
         print(f"{folder}: {people} simulated people")
 
 
@@ -174,16 +187,17 @@ def migrate(
     out: Annotated[Path, Argument(help="The bag folder to write.")],
 ) -> None:
     """Copy a bag, with our messages brought up to this release's definitions."""
-    from crowd_perception.io.migration import migrate_bag
+    from crowd_perception.io.messages.migration import migrate_bag
 
     print(f"{out}: {migrate_bag(bag, out)} messages")
 
 
-def _settings(path: Path | None, weights: Path | None, backend: str | None) -> "Settings":
+def _settings(path: Path | None, weights: Path | None, backend: str | None, zones: Path | None = None) -> "Settings":
     from crowd_perception.settings import Settings
 
     values = (Settings.read(path) if path else Settings()).model_dump()
     values["runtime"] |= {name: str(value) for name, value in (("weights", weights), ("backend", backend)) if value}
+    values["safety"] |= {"zones": str(zones)} if zones else {}
     return Settings.parse(values, "options")
 
 

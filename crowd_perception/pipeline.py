@@ -13,6 +13,7 @@ from crowd_perception.density.zoom import LAG
 from crowd_perception.errors import InputError
 from crowd_perception.frame import Frame
 from crowd_perception.result import FrameResult
+from crowd_perception.safety.stage import SafetyStage
 from crowd_perception.settings import Settings
 from crowd_perception.tracking.stage import TrackerStage
 
@@ -21,13 +22,14 @@ class Pipeline:
     """Counts and tracks the people of one flight. A stamp that jumps back a second or more starts a new count."""
 
     def __init__(self, settings: Settings | None = None) -> None:
+        self._safety = SafetyStage(settings)  # first, so that a bad zone file is refused at once
         self._density = DensityStage(settings)
         self._association = AssociationStage(settings)
         self._tracker = TrackerStage(settings)
 
     def reset(self) -> None:
         """Start a new count."""
-        for stage in (self._density, self._association, self._tracker):
+        for stage in (self._density, self._association, self._tracker, self._safety):
             stage.reset()
 
     def process(self, frame: Frame) -> FrameResult:
@@ -41,7 +43,7 @@ class Pipeline:
         def finish(keep: int) -> Iterator[FrameResult]:
             while len(waiting) > keep:
                 frame, estimate = waiting.popleft()
-                yield self._follow(frame, self._density.place(estimate.result(), frame.stamp))
+                yield self._follow(frame, self._density.place(estimate.result(), frame))
 
         with ThreadPoolExecutor(CONCURRENT_PICTURES) as workers:
             source = iter(frames)
@@ -53,11 +55,12 @@ class Pipeline:
                 except InputError:
                     yield from finish(keep=0)  # the frames before the damage are good
                     raise
-                zoom = self._density.zoom_for(frame.picture, ahead=len(waiting))
+                zoom = self._density.zoom_for(frame, ahead=len(waiting))
                 waiting.append((frame, workers.submit(self._density.estimator, frame.picture, zoom, concurrent=True)))
                 yield from finish(keep=LAG - 1)
             yield from finish(keep=0)
 
     def _follow(self, frame: Frame, density: Density) -> FrameResult:
         association = self._association.process(density)
-        return FrameResult(frame, density, association, self._tracker.process(association))
+        tracks = self._tracker.process(association)
+        return FrameResult(frame, density, association, tracks, self._safety.process(density, tracks))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from crowd_perception.association.result import Association
 from crowd_perception.density.result import Density
 from crowd_perception.frame import Frame
+from crowd_perception.safety.result import Safety
 from crowd_perception.tracking.result import Tracks
 
 
@@ -14,3 +15,4 @@ class FrameResult:
     density: Density
     association: Association
     tracks: Tracks
+    safety: Safety

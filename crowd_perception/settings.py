@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from crowd_perception.weights import SHIPPED
 from crowd_perception.yaml_model import YamlModel
@@ -57,8 +57,73 @@ class TrackerSettings(YamlModel):
     )
 
 
+class CameraSettings(YamlModel):
+    field_of_view: float = Field(
+        0.0, ge=0.0, le=150.0, description="Degrees across the picture; 0 takes the camera info"
+    )
+    tilt: float = Field(0.0, ge=0.0, le=90.0, description="Degrees that it looks down, if no gimbal says; 0 is unknown")
+    pan: float = Field(
+        0.0, ge=-360.0, le=360.0, description="Degrees right of the nose, or of north for a fixed camera"
+    )
+    stabilised: bool = Field(False, description="Whether its tilt holds against the horizon, not against the airframe")
+    height: float = Field(
+        0.0, ge=0.0, le=1000.0, description="Metres above the ground, if no telemetry says; 0 is unknown"
+    )
+    latitude: float = Field(0.0, ge=-90.0, le=90.0, description="Of a fixed camera; 0 with longitude 0 is unknown")
+    longitude: float = Field(0.0, ge=-180.0, le=180.0, description="Of a fixed camera")
+    takeoff_height: float = Field(
+        0.0, ge=-500.0, le=500.0, description="Metres from the crowd's ground up to the take-off point"
+    )
+    ground_altitude: float = Field(
+        0.0, ge=-500.0, le=6000.0, description="The ground's altitude as DJI subtitles give it, m; 0 is unknown"
+    )
+    head_height: float = Field(1.6, ge=0.0, le=2.5, description="Metres from the ground to the middle of a head")
+
+
+class TelemetrySettings(YamlModel):
+    autopilot: Literal["auto", "none", "mavros", "px4", "tf"] = Field(
+        "auto", description="The source; auto takes what a bag or a video's subtitles hold, and none for a node"
+    )
+    prefix: str = Field("", description="Where its topics are; empty for mavros or fmu in the node's namespace")
+    map_frame: str = Field("map", min_length=1, description="The name of the frame that is fixed to the ground")
+    wait: float = Field(0.3, ge=0.0, le=1.0, description="Seconds for which a node holds a picture for its telemetry")
+
+
+class SafetySettings(YamlModel):
+    zones: str = Field("", description="A GeoJSON file of zones and counting lines")
+    caution: float = Field(2.0, ge=0.1, le=20.0, description="Persons/m2 in a 2 x 2 m square that raise a caution")
+    warning: float = Field(3.5, ge=0.1, le=20.0, description="The same for a warning")
+    critical: float = Field(5.0, ge=0.1, le=20.0, description="The same for a critical alert")
+    sustain: float = Field(
+        3.0, ge=0.0, le=60.0, description="Seconds for which a density must be seen to raise an alert"
+    )
+    release: float = Field(0.8, ge=0.1, le=1.0, description="Share of its threshold under which an alert's level ends")
+    clear_after: float = Field(5.0, ge=0.0, le=300.0, description="Seconds for which that must be seen")
+    cell_size: float = Field(0.5, ge=0.25, le=2.0, description="Side of a cell of the grid, m")
+    smoothing: float = Field(0.5, ge=0.0, le=3.0, description="Sigma over which the grid spreads each person, m")
+    extent: float = Field(200.0, ge=20.0, le=500.0, description="Longest side of the grid, m")
+    forget: float = Field(120.0, ge=1.0, le=255.0, description="Seconds out of view after which a cell is unknown")
+    keep_out_margin: float = Field(10.0, ge=0.0, le=150.0, description="Metres around people that are marked keep-out")
+
+    @model_validator(mode="after")
+    def _rising(self) -> "SafetySettings":
+        if not self.caution <= self.warning <= self.critical:
+            raise ValueError("caution, warning and critical must rise")
+        return self
+
+
+class PilotSettings(YamlModel):
+    mavlink: str = Field("", description="Where to send alerts, such as udpout:127.0.0.1:14550; empty uses MAVROS")
+    system: int = Field(1, ge=1, le=255, description="The aircraft's MAVLink system number")
+    interval: float = Field(3.0, ge=0.5, le=60.0, description="Least seconds between two texts")
+
+
 class Settings(YamlModel):
     runtime: RuntimeSettings = RuntimeSettings()
     density: DensitySettings = DensitySettings()
     association: AssociationSettings = AssociationSettings()
     tracker: TrackerSettings = TrackerSettings()
+    camera: CameraSettings = CameraSettings()
+    telemetry: TelemetrySettings = TelemetrySettings()
+    safety: SafetySettings = SafetySettings()
+    pilot: PilotSettings = PilotSettings()

@@ -9,3 +9,4 @@ float64 entries         # the first count plus every inflow; counts a person aga
 Heads heads             # as in Density
 CameraMotion motion     # as in Density
 Matching[<=1] matching  # empty between matched frames, and where the camera's motion is unknown
+Location location       # as in Density

@@ -13,3 +13,4 @@ Heads heads              # sub-cell peaks of the map
 Descriptors descriptors  # for association
 CameraMotion motion      # measured from the pictures
 uint8 doubts             # the sum of the constants above that apply; unless 0, the count may be far too low
+Location location        # from telemetry, steadied by the pictures

@@ -5,6 +5,7 @@ from crowd_perception.density.stage import DensityStage
 from crowd_perception.frame import SECOND, Frame
 from crowd_perception.io.pictures import list_pictures, read_picture
 from crowd_perception.pipeline import Pipeline
+from crowd_perception.simulation.bag import write_bag
 from crowd_perception.simulation.flight import Flight, write_flight
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -39,3 +40,11 @@ def pipeline():
 @pytest.fixture(scope="session")
 def results(frames):
     return list(Pipeline().run(frames))
+
+
+@pytest.fixture(scope="session")
+def packed_bag(tmp_path_factory):
+    """Five seconds over 2.5 persons/m², with MAVROS telemetry that errs by 0.5 m and 1°."""
+    flight = Flight(seed=5, packed=2.5, frames=13, fps=2.5, size=(640, 368), height=14, tilt=75, speed=0.5)
+    write_bag(flight, path := tmp_path_factory.mktemp("bags") / "packed", gps_drift=0.5, attitude_noise=1)
+    return path

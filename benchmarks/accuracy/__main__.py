@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 from tabulate import tabulate
 
-from benchmarks.accuracy import simulated
+from benchmarks.accuracy import ground, simulated
 from benchmarks.accuracy.ablations import NO_GROUND_MEMORY, VARIANTS, WHOLE
 from benchmarks.accuracy.peers import FPS, PEERS, score_peer
 from crowd_perception import DensityStage, Pipeline, Settings, open_footage
@@ -37,8 +37,8 @@ FIRST_TEST_CLIP = "060"  # of DroneCrowd
 SEED = 900  # of the simulated test flights; none from here on was trained or tuned on
 
 
-def show(rows: Sequence[dict[str, object]]) -> None:
-    print(tabulate(rows, "keys", "github", floatfmt=".1f"), end="\n\n", flush=True)
+def show(rows: Sequence[dict[str, object]], digits: int = 1) -> None:
+    print(tabulate(rows, "keys", "github", floatfmt=f".{digits}f"), end="\n\n", flush=True)
 
 
 def by_group(label: str, scores: Sequence[ClipScore]) -> list[dict[str, object]]:
@@ -110,7 +110,7 @@ class Bench:
         rows = [
             {"set": name} | vars(evaluate_density(read_dataset(path), self.settings)) for name, path in folders.items()
         ]
-        print(tabulate(rows, "keys", "github", floatfmt=".2f"), end="\n\n", flush=True)
+        show(rows, digits=2)
 
     def rates(self) -> None:
         pipeline, rows = Pipeline(self.settings), []
@@ -133,6 +133,13 @@ class Bench:
         simulated.write_real_motion(runs, clips, self.work / "real_motion", SEED)
         show(by_group("ours", evaluate_clips(read_dataset(self.work / "real_motion"), self.settings, fps=FPS)))
 
+    def positions(self) -> None:
+        show(list(ground.position_errors(self.work / "bags", SEED)), digits=3)
+        show(list(ground.against_pedpy(sorted((self.data / "trajectories/test").glob("juelich*")))))
+
+    def zones(self) -> None:
+        show(list(ground.zone_errors(self.work / "bags", SEED, self.weights)))
+
     def _split(self, name: str) -> Path:
         if not (split := self.work / "flights" / f"{name}.txt").exists():
             renderer = self.material / "bench/make_flights.py"
@@ -148,7 +155,16 @@ class Bench:
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     part.__name__: part
-    for part in (Bench.flights, Bench.returns, Bench.stills, Bench.rates, Bench.motion, Bench.ablations)
+    for part in (
+        Bench.flights,
+        Bench.returns,
+        Bench.stills,
+        Bench.rates,
+        Bench.motion,
+        Bench.positions,
+        Bench.zones,
+        Bench.ablations,
+    )
 }
 
 

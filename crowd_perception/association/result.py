@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from crowd_perception.arrays import Ints
 from crowd_perception.density.result import DensityMap, Heads
 from crowd_perception.geometry.motion import CameraMotion
+from crowd_perception.geometry.pose import NOWHERE, Location
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Association:
     """None between matched frames, and where the camera's motion is unknown."""
     entries: float
     """Eq. 1: the first frame's count plus every inflow since. It counts a person again after each miss."""
+    location: Location = NOWHERE
 
     @property
     def inflow(self) -> float:

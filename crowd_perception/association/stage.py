@@ -45,7 +45,7 @@ class AssociationStage:
         if frame.motion.quality is not MotionQuality.UNKNOWN and (matching := self._match_if_due(frame)):
             self._reference = frame
             self._entries += matching.inflow.count
-        return Association(frame.stamp, frame.size, frame.heads, frame.motion, matching, self._entries)
+        return Association(frame.stamp, frame.size, frame.heads, frame.motion, matching, self._entries, frame.location)
 
     def _match_if_due(self, frame: Density) -> Matching | None:
         reference = self._reference

@@ -9,7 +9,7 @@ from crowd_perception.arrays import Picture
 from crowd_perception.density.result import Doubt, Heads
 
 _DARK = 40  # the level, of 255, that nine tenths of the picture are under
-_SMALL, _LARGE = 16.0, 60.0  # px tall
+SMALLEST_PERSON, _LARGE = 16.0, 60.0  # px tall
 _BLURRED, _BLURRED_FOR_LARGE = 0.42, 0.32
 _FEW = 3  # heads, too few to tell the size of the rest
 _NEAR, _FAR = 2, 8  # px
@@ -46,6 +46,6 @@ def find_doubts(picture: Picture, heads: Heads, shrink: float) -> Doubt:
     found = {
         Doubt.BLURRED: sharpness(picture) < (_BLURRED_FOR_LARGE if large else _BLURRED),
         Doubt.DARK: np.quantile(picture[::step, ::step, 1], 0.9) < _DARK,
-        Doubt.SMALL_PEOPLE: known and np.median(sizes) < _SMALL,
+        Doubt.SMALL_PEOPLE: known and np.median(sizes) < SMALLEST_PERSON,
     }
     return Doubt(sum(doubt for doubt, applies in found.items() if applies))

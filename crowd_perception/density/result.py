@@ -5,6 +5,7 @@ from enum import IntFlag
 
 from crowd_perception.arrays import Floats
 from crowd_perception.geometry.motion import CameraMotion
+from crowd_perception.geometry.pose import NOWHERE, Location
 
 
 class Doubt(IntFlag):
@@ -73,6 +74,7 @@ class Density:
     descriptors: Descriptors
     motion: CameraMotion
     doubts: Doubt
+    location: Location = NOWHERE
 
     @property
     def count(self) -> float:

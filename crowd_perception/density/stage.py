@@ -5,12 +5,15 @@ import numpy as np
 from crowd_perception.arrays import Picture
 from crowd_perception.density.estimator import Estimate, Estimator
 from crowd_perception.density.result import Density
-from crowd_perception.density.zoom import ZoomControl, wished_steps, zoom_of
+from crowd_perception.density.zoom import ZoomControl, steps_by_pose, wished_steps, zoom_of
 from crowd_perception.errors import InputError
 from crowd_perception.frame import Frame
+from crowd_perception.geometry.fusion import PoseFusion
 from crowd_perception.geometry.motion import STILL
 from crowd_perception.geometry.motion_estimator import MotionEstimator
+from crowd_perception.geometry.pose import NOWHERE, Location
 from crowd_perception.settings import Settings
+from crowd_perception.telemetry.locator import Locator
 from crowd_perception.timeline import Timeline
 
 
@@ -19,17 +22,18 @@ class DensityStage:
         settings = settings or Settings()
         self._settings = settings.density
         self.estimator = Estimator(settings)
+        self._fixed = Locator(settings, "none")
         self._timeline = Timeline(self.reset)
         self.reset()
 
     def reset(self) -> None:
         """Forget all earlier frames."""
-        self._motion = MotionEstimator()
+        self._motion, self._fusion = MotionEstimator(), PoseFusion()
         self._zoom: ZoomControl | None = None
         self._timeline.clear()
 
     def process(self, frame: Frame) -> Density:
-        return self.place(self.estimator(frame.picture, self.zoom_for(frame.picture)), frame.stamp)
+        return self.place(self.estimator(frame.picture, self.zoom_for(frame)), frame)
 
     def estimate(self, picture: Picture) -> Estimate:
         """What a still shows. It neither uses nor changes what is known of a flight."""
@@ -37,21 +41,33 @@ class DensityStage:
         zoom = self._limited(wished_steps(first.heads), picture)
         return first if zoom == self._limited(0, picture) else self.estimator(picture, zoom)
 
-    def zoom_for(self, picture: Picture, *, ahead: int = 0) -> float:
-        """The first step of `process`, for a picture that has `ahead` others waiting for `place` before it."""
-        _check(picture)
-        self._zoom = self._zoom or ZoomControl(self._first_look(picture).heads)
-        return self._limited(self._zoom.steps(ahead), picture)
+    def zoom_for(self, frame: Frame, *, ahead: int = 0) -> float:
+        """The first step of `process`, for a frame that has `ahead` others waiting for `place` before it."""
+        _check(frame.picture)
+        if self._zoom is None:
+            pose = self._location(frame).pose
+            self._zoom = ZoomControl(
+                steps_by_pose(pose) if pose else wished_steps(self._first_look(frame.picture).heads)
+            )
+        return self._limited(self._zoom.steps(ahead), frame.picture)
 
-    def place(self, estimate: Estimate, stamp: int) -> Density:
+    def place(self, estimate: Estimate, frame: Frame) -> Density:
         """The last step of `process`: relate the picture to those before it. Call it in the order of the frames."""
+        stamp = frame.stamp
         self._timeline.advance(stamp)
-        self._zoom = self._zoom or ZoomControl(estimate.heads)
-        self._zoom.observe(estimate.heads)
         motion = self._motion.update(estimate.thumbnail, stamp) if self._settings.camera_motion else STILL
+        location = self._fusion.update(self._location(frame), motion, stamp)
+        wish = steps_by_pose(location.pose) if location.pose else wished_steps(estimate.heads)
+        self._zoom = self._zoom or ZoomControl(wish)
+        self._zoom.observe(wish)
         return Density(
-            stamp, estimate.size, estimate.map, estimate.heads, estimate.descriptors, motion, estimate.doubts
+            stamp, estimate.size, estimate.map, estimate.heads, estimate.descriptors, motion, estimate.doubts, location
         )
+
+    def _location(self, frame: Frame) -> Location:
+        """A frame that says nothing of its place is from the fixed camera of the settings, if they state one."""
+        height, width = frame.picture.shape[:2]
+        return self._fixed.locate(frame.stamp, (width, height)) if frame.location is NOWHERE else frame.location
 
     def _first_look(self, picture: Picture) -> Estimate:
         _check(picture)

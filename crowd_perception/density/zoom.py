@@ -5,8 +5,9 @@ from collections import deque
 import cv2
 import numpy as np
 
-from crowd_perception.arrays import Picture
+from crowd_perception.arrays import Floats, Picture
 from crowd_perception.density.result import Heads
+from crowd_perception.geometry.pose import CameraPose
 
 BEST_SIZES = 60.0, 180.0  # px tall
 LAG = 5  # frames between a picture and the first whose zoom it sways, so that several can be in the network at once
@@ -19,8 +20,18 @@ _SMOOTHING = 0.3
 
 def wished_steps(heads: Heads) -> float:
     """The zoom that suits these people, in steps. The small ones matter more, as they are the ones that get lost."""
-    wishes = np.log2(heads.sizes.clip(*BEST_SIZES) / heads.sizes.clip(1)).clip(-1.5, 1.5)
-    weights = heads.persons * (heads.sizes > 0) * 2 ** (wishes / 2)
+    return _steps_for(heads.sizes, heads.persons)
+
+
+def steps_by_pose(pose: CameraPose) -> float:
+    """The same for people all over the view, whose size follows from the ground's resolution."""
+    sizes = np.nan_to_num(pose.sizes_of(pose.sample_pixels(5, 5)))
+    return _steps_for(sizes, np.ones_like(sizes))
+
+
+def _steps_for(sizes: Floats, persons: Floats) -> float:
+    wishes = np.log2(sizes.clip(*BEST_SIZES) / sizes.clip(1)).clip(-1.5, 1.5)
+    weights = persons * (sizes > 0) * 2 ** (wishes / 2)
     return float(_STEPS_PER_DOUBLING * (weights @ wishes) / (weights.sum() + _DOUBT))
 
 
@@ -40,15 +51,15 @@ def zoomed(picture: Picture, zoom: float) -> Picture:
 class ZoomControl:
     """Follows the size of the people through a flight, and changes the zoom seldom."""
 
-    def __init__(self, first: Heads) -> None:
-        self._smooth = wished_steps(first)
+    def __init__(self, wish: float) -> None:
+        self._smooth = wish
         self._coming = deque([round(self._smooth)] * LAG, LAG)
 
     def steps(self, ahead: int) -> int:
         """For the next frame to be observed, or for the one `ahead` frames after that."""
         return self._coming[ahead]
 
-    def observe(self, heads: Heads) -> None:
-        self._smooth += _SMOOTHING * (wished_steps(heads) - self._smooth)
+    def observe(self, wish: float) -> None:
+        self._smooth += _SMOOTHING * (wish - self._smooth)
         latest = self._coming[-1]
         self._coming.append(round(self._smooth) if abs(self._smooth - latest) > 1 else latest)

@@ -1,6 +1,6 @@
 """Count error and localisation on labelled pictures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import maximum_bipartite_matching
 from scipy.spatial import KDTree
 from tqdm import tqdm
 
-from crowd_perception.arrays import Floats
+from crowd_perception.arrays import Floats, Picture
 from crowd_perception.density.stage import DensityStage
 from crowd_perception.io.labels import Clip
 from crowd_perception.settings import Settings
@@ -42,13 +42,17 @@ def hits(truth: Floats, found: Floats) -> int:
 
 def evaluate_density(clips: Sequence[Clip], settings: Settings, *, every: int = 1) -> DensityScores:
     """Score each `every`-th frame of `clips` as a still, with unlabelled regions painted grey."""
+    pictures = tqdm([frame for clip in clips for frame in clip.frames[::every]], unit="picture")
+    return score_pictures(((picture.read(), picture.heads) for picture in pictures), settings)
+
+
+def score_pictures(pictures: Iterable[tuple[Picture, Floats]], settings: Settings) -> DensityScores:
+    """Each comes with its true heads."""
     stage, rows = DensityStage(settings), []
-    for picture in tqdm([frame for clip in clips for frame in clip.frames[::every]], unit="picture"):
-        estimate = stage.estimate(picture.read())
+    for picture, heads in pictures:
+        estimate = stage.estimate(picture)
         found = estimate.heads.positions[estimate.heads.persons >= SURE_HEAD]
-        rows.append(
-            (len(picture.heads), estimate.map.count, len(found), hits(picture.heads, found), estimate.doubts > 0)
-        )
+        rows.append((len(heads), estimate.map.count, len(found), hits(heads, found), estimate.doubts > 0))
     truths, counts, founds, right, doubtful = np.array(rows).T
     errors = counts - truths
     return DensityScores(

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,9 +11,9 @@ from tqdm import tqdm
 
 from crowd_perception.association.result import Association
 from crowd_perception.errors import InputError
-from crowd_perception.evaluation.tracking import Tally, TrackingScores, combine, tally_clip
+from crowd_perception.evaluation.tracking import People, Tally, TrackingScores, combine, tally_clip
 from crowd_perception.frame import Frame, stamp_at
-from crowd_perception.io.labels import Clip
+from crowd_perception.io.labels import Clip, LabelledPicture
 from crowd_perception.pipeline import Pipeline
 from crowd_perception.settings import Settings
 from crowd_perception.tracking.result import Tracks
@@ -66,20 +66,36 @@ def frames_of(clip: Clip, *, fps: float, every: int = 1) -> Iterable[Frame]:
 
 def score_clip(clip: Clip, results: Iterable[tuple[Association, Tracks]], *, every: int = 1) -> ClipScore:
     """The true count is that of the whole clip, also of the frames in between."""
-    shown, tracked, flow_errors, reference = clip.frames[::every], [], [], None
-    for labelled, (association, tracks) in zip(shown, results, strict=True):
-        tracked.append((tracks.ids, tracks.positions))
+    scorer = Scorer(clip.name)
+    for labelled, (association, tracks) in zip(clip.frames[::every], results, strict=True):
+        scorer.add(labelled, association, tracks)
+    return replace(scorer.score(), frames=len(clip.frames), truth=true_count(clip))
+
+
+class Scorer:
+    """Takes one clip's results as they come."""
+
+    def __init__(self, name: str) -> None:
+        self._shown, self._tracked = Clip(name, name, []), list[People]()
+        self._flow_errors: list[tuple[float, float]] = []
+        self._reference: set[int] | None = None
+        self._totals = 0.0, 0.0
+
+    def add(self, labelled: LabelledPicture, association: Association, tracks: Tracks) -> None:
+        self._shown.frames.append(labelled)
+        self._tracked.append((tracks.ids, tracks.positions))
+        self._totals = tracks.unique_count, association.entries
         if association.matching:
-            people = set(labelled.ids.tolist())
-            if reference is not None:
-                flow_errors.append(
-                    (association.inflow - len(people - reference), association.outflow - len(reference - people))
-                )
-            reference = people
-    tally = tally_clip([(frame.ids, frame.heads) for frame in shown], tracked)
-    return ClipScore(
-        clip.name, len(clip.frames), true_count(clip), tracks.unique_count, association.entries, tally, flow_errors
-    )
+            before, people = self._reference, set(labelled.ids.tolist())
+            if before is not None:
+                errors = association.inflow - len(people - before), association.outflow - len(before - people)
+                self._flow_errors.append(errors)
+            self._reference = people
+
+    def score(self) -> ClipScore:
+        shown = self._shown
+        tally = tally_clip([(frame.ids, frame.heads) for frame in shown.frames], self._tracked)
+        return ClipScore(shown.name, len(shown.frames), true_count(shown), *self._totals, tally, self._flow_errors)
 
 
 def true_count(clip: Clip, frames: int | None = None) -> int:

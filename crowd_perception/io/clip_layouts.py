@@ -14,20 +14,27 @@ _TALLEST_HEAD = 1.6  # height ÷ width; a sequence whose boxes are mostly taller
 
 
 def read_motchallenge(labels: Path) -> Clip:
-    """A sequence with body boxes or, as in CroHD, head boxes."""
-    folder, rows = labels.parents[1], read_table(labels, columns=7)
+    folder = labels.parents[1]
+    return Clip(folder.name, folder.name, motchallenge_frames(labels, list_pictures(folder / "img1")))
+
+
+def motchallenge_frames(labels: Path, pictures: list[Path]) -> list[LabelledPicture]:
+    """From rows with body boxes or, as in CroHD, head boxes."""
+    rows = read_table(labels, columns=7)
     rows = rows[rows[:, 6] != 0]  # 0 marks a row that is not to be scored
     boxes = rows[:, 2:6]
     bodies = 2 * np.count_nonzero(boxes[:, 3] > _TALLEST_HEAD * boxes[:, 2]) > len(boxes)
     heads, sizes = (heads_of_boxes(boxes), sizes_of_boxes(boxes)) if bodies else (centres_of_boxes(boxes), None)
-    return Clip(folder.name, folder.name, _frames(folder / "img1", rows[:, 0] - 1, rows[:, 1], heads, sizes))
+    return _frames(labels, pictures, rows[:, 0] - 1, rows[:, 1], heads, sizes)
 
 
 def read_moving_drone_crowd(frames: Path, split: Path | None) -> list[Clip]:
     labels, clips = frames.parent / "annotations", []
     for name in _chosen(labels, "*/*.csv", split):
         rows = read_table(labels / f"{name}.csv", columns=6)
-        pictures = _frames(frames / name, rows[:, 0], rows[:, 1], centres_of_boxes(rows[:, 2:]))
+        pictures = _frames(
+            frames / name, list_pictures(frames / name), rows[:, 0], rows[:, 1], centres_of_boxes(rows[:, 2:])
+        )
         clips.append(Clip(name, name.partition("/")[0], pictures))
     return clips
 
@@ -81,12 +88,11 @@ def _chosen(labels: Path, pattern: str, split: Path | None) -> list[str]:
 
 
 def _frames(
-    folder: Path, numbers: Floats, ids: Floats, heads: Floats, sizes: Floats | None = None
+    source: Path, paths: list[Path], numbers: Floats, ids: Floats, heads: Floats, sizes: Floats | None = None
 ) -> list[LabelledPicture]:
-    """Deal label rows out to the pictures of a folder by their frame `numbers`, which start at 0."""
-    paths = list_pictures(folder)
+    """Deal label rows out to pictures by their frame `numbers`, which start at 0."""
     if len(numbers) and not 0 <= numbers.min() <= numbers.max() < len(paths):
-        raise InputError(f"{folder}: its labels name frames outside its {len(paths)} pictures")
+        raise InputError(f"{source}: the labels name frames outside the {len(paths)} pictures")
     order = np.argsort(numbers, kind="stable")
     rows = np.split(order, np.searchsorted(numbers[order], np.arange(1, len(paths))))
     return [

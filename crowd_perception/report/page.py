@@ -9,9 +9,10 @@ import cv2
 
 from crowd_perception.arrays import Ints
 from crowd_perception.frame import SECOND
-from crowd_perception.io.results import Summary
+from crowd_perception.io.summary import Summary
 from crowd_perception.report.chart import line_chart
 from crowd_perception.report.drawing import Trails, draw_frame
+from crowd_perception.report.ground import GroundSection
 from crowd_perception.result import FrameResult
 
 _TEMPLATE = Path(__file__).with_name("page.html")
@@ -21,15 +22,17 @@ _DOUBTS = {"blurred": "the picture is blurred", "dark": "it is too dark", "small
 class Report:
     """Collects what the page shows as the frames go by."""
 
-    def __init__(self, *, with_picture: bool) -> None:
-        self._with_picture = with_picture
+    def __init__(self, start: int, *, with_picture: bool) -> None:
+        self._start, self._with_picture = start, with_picture
+        self._ground = GroundSection()
         self._seconds: list[float] = []
         self._counts: list[float] = []
         self._unique_counts: list[float] = []
         self._busiest: tuple[FrameResult, dict[int, Ints]] | None = None
 
     def add(self, result: FrameResult, trails: Trails) -> None:
-        self._seconds.append(result.frame.stamp / SECOND)
+        self._seconds.append((result.frame.stamp - self._start) / SECOND)
+        self._ground.add(result.safety, self._seconds[-1])
         self._counts.append(result.density.count)
         self._unique_counts.append(result.tracks.unique_count)
         if self._busiest is None or self._counts[-1] > self._busiest[0].density.count:
@@ -45,13 +48,14 @@ class Report:
             warnings="".join(f'<p class="warning">{text}</p>' for text in _warnings(summary)),
             unique_count=f"{summary.unique_count:,.0f}",
             peak_count=f"{busiest.density.count:,.0f}",
-            peak_time=f"{busiest.frame.stamp / SECOND:.1f}",
+            peak_time=f"{(busiest.frame.stamp - self._start) / SECOND:.1f}",
             peak_frame=busiest.frame.number,
             frames=f"{summary.frames:,}",
             duration=f"{self._seconds[-1]:.1f}",
             picture=base64.b64encode(jpeg.tobytes()).decode(),
             background="the camera's picture" if self._with_picture else "the density map, brighter where it is denser",
             picture_hint="" if self._with_picture else "Run with <code>--video</code> to see them on the footage.",
+            ground=self._ground.html(summary),
             count_chart=line_chart(self._seconds, self._counts, "People in view over time"),
             unique_chart=line_chart(self._seconds, self._unique_counts, "Different people seen over time"),
         )

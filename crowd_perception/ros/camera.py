@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CompressedImage, Image
 
-from crowd_perception.ros.graph import IMAGE
+from crowd_perception.io.messages.topics import IMAGE
+from crowd_perception.ros.wiring import every
 
 _TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
 _Offer = tuple[str, Any, ReliabilityPolicy]
@@ -20,11 +20,11 @@ class CameraSubscription:
 
     def __init__(self, node: Node, callback: Callable[[Image | CompressedImage], None]) -> None:
         self._node, self._callback = node, callback
-        self.topic = node.resolve_topic_name(IMAGE)
+        self.topic = node.resolve_topic_name(IMAGE.name)
         self._topics = [self.topic] if self.topic.endswith("/compressed") else [self.topic, f"{self.topic}/compressed"]
         self._subscriptions: dict[_Offer, Subscription] = {}
         self._follow()
-        node.create_timer(0.25, self._follow, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        every(node, 0.25, self._follow)
 
     def silence(self) -> str:
         """Why no image may be coming."""

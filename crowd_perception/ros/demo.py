@@ -9,8 +9,10 @@ import rclpy
 
 from crowd_perception.analysis import write_results
 from crowd_perception.errors import CrowdPerceptionError
-from crowd_perception.io.footage import Footage, open_footage
-from crowd_perception.io.results import REPORT, Summary
+from crowd_perception.io.footage import Footage
+from crowd_perception.io.recordings import open_footage
+from crowd_perception.io.results import REPORT
+from crowd_perception.io.summary import Summary
 from crowd_perception.ros.player import Player
 from crowd_perception.ros.processes import running_nodes, stay_on_this_machine
 from crowd_perception.settings import Settings

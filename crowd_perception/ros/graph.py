@@ -1,13 +1,17 @@
-"""Which nodes run, and how they are connected. The launch file, the demo and the tests all start from here."""
+"""Which nodes run, and how they are connected. The launch files, the demo and the tests all start from here."""
 
 import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from crowd_perception.errors import SettingsError
+from crowd_perception.io.messages.topics import CAMERA_INFO, IMAGE, camera_info_beside
 
 PACKAGE = "crowd_perception"
-IMAGE, DENSITY, ASSOCIATION, TRACKS = "image_raw", "crowd/density", "crowd/association", "crowd/tracks"
+STAGES = "density", "association", "tracker", "safety"
+EXECUTABLES = *STAGES, "pipeline", "pilot", "station", "replay"
+AUTOPILOTS = "none", "mavros", "px4", "tf"
+_LARGE_OUTPUTS = "density", "association", "replay"
 
 
 @dataclass(frozen=True)
@@ -15,26 +19,85 @@ class Graph:
     executables: list[str]
     """Each is also its node's name."""
     parameter_files: list[str]
+    parameters: dict[str, str]
+    """These override the files."""
     remappings: list[tuple[str, str]]
-    environment: dict[str, str]
+    share: Path
+
+    def environment(self, executable: str) -> dict[str, str]:
+        wanted = {
+            "FASTRTPS_DEFAULT_PROFILES_FILE": str(
+                self.share / "config" / ("fastdds.xml" if executable in _LARGE_OUTPUTS else "fastdds_radio.xml")
+            ),
+            # Otherwise each picture-sized buffer goes back to the kernel and is faulted in again.
+            "MALLOC_MMAP_THRESHOLD_": "33554432",
+            "MALLOC_TRIM_THRESHOLD_": "268435456",
+        }
+        return {name: value for name, value in wanted.items() if name not in os.environ}
 
 
-def describe(share: Path, *, composed: bool = False, image_topic: str = IMAGE, params_file: str = "") -> Graph:
-    """`share` is the package's installed share folder. `params_file` overrides config/nodes.yaml."""
-    parameter_files = [share / "config" / "nodes.yaml"]
+def describe(
+    share: Path,
+    *,
+    composed: bool = False,
+    image_topic: str = IMAGE.name,
+    camera_info_topic: str = "",
+    params_file: str = "",
+    autopilot: str = "none",
+    zones: str = "",
+    mavlink: str = "",
+    nodes: str = "",
+) -> Graph:
+    """`share` is the package's installed share folder. The other arguments are those of full.launch.py."""
+    if autopilot not in AUTOPILOTS:
+        raise SettingsError(f"autopilot must be one of {', '.join(AUTOPILOTS)}, not {autopilot!r}")
+    parameter_files = [share / "config" / f"{name}.yaml" for name in ("nodes", autopilot) if name != "none"]
     if params_file:
         parameter_files.append(Path(params_file).expanduser())
         if not parameter_files[-1].is_file():  # launch would only warn, and run on the defaults
             raise SettingsError(f"{params_file}: no such parameter file")
-    wanted = {
-        "FASTRTPS_DEFAULT_PROFILES_FILE": str(share / "config" / "fastdds.xml"),
-        # Otherwise each picture-sized buffer goes back to the kernel and is faulted in again.
-        "MALLOC_MMAP_THRESHOLD_": "33554432",
-        "MALLOC_TRIM_THRESHOLD_": "268435456",
-    }
+    usual = [*(["pipeline"] if composed else STAGES), *["pilot"] * bool(mavlink or autopilot in ("mavros", "px4"))]
+    executables = nodes.replace(",", " ").split() or usual
+    if unknown := set(executables) - set(EXECUTABLES):
+        raise SettingsError(f"nodes: no such node as {unknown.pop()!r}; there are {', '.join(EXECUTABLES)}")
     return Graph(
-        executables=["pipeline"] if composed else ["density", "association", "tracker"],
+        executables=executables,
         parameter_files=[str(path) for path in parameter_files],
-        remappings=[(IMAGE, image_topic)],
-        environment={name: value for name, value in wanted.items() if name not in os.environ},
+        parameters={name: value for name, value in (("safety.zones", zones), ("pilot.mavlink", mavlink)) if value},
+        remappings=[
+            (IMAGE.name, image_topic),
+            (CAMERA_INFO.name, camera_info_topic or camera_info_beside(image_topic)),
+        ],
+        share=share,
     )
+
+
+def describe_replay(
+    share: Path,
+    *,
+    bag: str,
+    topic: str = "",
+    labels: str = "",
+    out: str = "",
+    autopilot: str = "auto",
+    composed: bool = False,
+    params_file: str = "",
+    zones: str = "",
+) -> Graph:
+    """The arguments are those of replay.launch.py. No alert goes to a pilot."""
+    from crowd_perception.io.bag_footage import BagFootage
+    from crowd_perception.settings import Settings
+
+    if autopilot == "auto":
+        autopilot = BagFootage.open(Path(bag).expanduser(), topic=topic or None, settings=Settings()).source
+    nodes = " ".join([*(["pipeline"] if composed else STAGES), "replay"])
+    graph = describe(share, params_file=params_file, autopilot=autopilot, zones=zones, nodes=nodes)
+    given = {
+        "replay.bag": bag,
+        "replay.topic": topic,
+        "replay.labels": labels,
+        "replay.out": out,
+        "telemetry.autopilot": autopilot,
+    }
+    graph.parameters.update({name: value for name, value in given.items() if value})
+    return graph

@@ -1,49 +1,16 @@
-"""The nodes. Each imports its own stage when it starts, so that the tracker never loads torch.
+"""The nodes that run the stages. Each imports its own when it starts, so that the tracker never loads torch.
 
 Inputs are queued one deep, so a busy node goes on with the newest frame.
 """
 
-from collections.abc import Sequence
 from typing import Any
 
-from sensor_msgs.msg import CompressedImage, Image
-
-from crowd_perception import msg
 from crowd_perception.frame import Frame
-from crowd_perception.ros import graph, messages
-from crowd_perception.ros.camera import CameraSubscription
-from crowd_perception.ros.images import picture_of
-from crowd_perception.ros.stage_node import StageNode, spin
-
-_OUTPUT_DEPTH = 5
-
-
-class CameraNode(StageNode):
-    """A node whose input is the camera."""
-
-    warns_of_silence = True
-
-    def __init__(self, name: str, groups: Sequence[str]) -> None:
-        super().__init__(name, groups)
-        self.density = self.create_publisher(msg.Density, graph.DENSITY, _OUTPUT_DEPTH)
-        self._zero_stamps = 0
-
-    def listen(self) -> None:
-        self._camera = CameraSubscription(self, self.receive)
-
-    def silence(self) -> str:
-        return self._camera.silence()
-
-    def frame_of(self, image: Image | CompressedImage) -> Frame:
-        if self._is_unstamped(image):
-            self.get_logger().warning("the images have no stamps: using the time they arrive", once=True)
-            image.header.stamp = self.get_clock().now().to_msg()
-        return Frame(picture_of(image), messages.stamp_of(image.header.stamp))
-
-    def _is_unstamped(self, image: Image | CompressedImage) -> bool:
-        """One stamp of zero may be the start of a recording. A second in a row is a driver that sets none."""
-        self._zero_stamps = 0 if messages.stamp_of(image.header.stamp) else self._zero_stamps + 1
-        return self._zero_stamps > 1
+from crowd_perception.io.messages import perception, topics
+from crowd_perception.ros.camera_node import CameraNode
+from crowd_perception.ros.safety_outputs import SafetyOutputs
+from crowd_perception.ros.stage_node import StageNode
+from crowd_perception.ros.wiring import Output, subscribe
 
 
 class DensityNode(CameraNode):
@@ -51,26 +18,24 @@ class DensityNode(CameraNode):
         from crowd_perception.density.stage import DensityStage
 
         super().__init__("density", ["runtime", "density"])
-        self._stage = DensityStage(self.settings)
+        self._stage, self._output = DensityStage(self.settings), Output(self, topics.DENSITY)
         self.listen()
 
-    def process(self, message: Image | CompressedImage) -> None:
-        density = self._stage.process(self.frame_of(message))
-        self.density.publish(messages.density_message(density, message.header))
+    def process_frame(self, frame: Frame, frame_id: str) -> None:
+        self._output.send(perception.density_fields(self._stage.process(frame), frame_id))
 
 
 class AssociationNode(StageNode):
     def __init__(self) -> None:
         super().__init__("association", ["runtime", "association"])
-        self._output = self.create_publisher(msg.Association, graph.ASSOCIATION, _OUTPUT_DEPTH)
-        self.create_subscription(msg.Density, graph.DENSITY, self.receive, 1)
+        subscribe(self, topics.DENSITY, self.receive)
         from crowd_perception.association.stage import AssociationStage
 
-        self._stage = AssociationStage(self.settings)
+        self._stage, self._output = AssociationStage(self.settings), Output(self, topics.ASSOCIATION)
 
-    def process(self, message: msg.Density) -> None:
-        association = self._stage.process(messages.density_of(message))
-        self._output.publish(messages.association_message(association, message.header))
+    def process(self, message: Any) -> None:
+        association = self._stage.process(perception.density_of(message))
+        self._output.send(perception.association_fields(association, message.header.frame_id))
 
 
 class TrackerNode(StageNode):
@@ -78,40 +43,50 @@ class TrackerNode(StageNode):
         from crowd_perception.tracking.stage import TrackerStage
 
         super().__init__("tracker", ["tracker"])
-        self._stage = TrackerStage(self.settings)
-        self._output = self.create_publisher(msg.Tracks, graph.TRACKS, _OUTPUT_DEPTH)
+        self._stage, self._output = TrackerStage(self.settings), Output(self, topics.TRACKS)
         # Two deep: the next frame can follow a matched one at once, and must not push its votes out.
-        self.create_subscription(msg.Association, graph.ASSOCIATION, self.receive, 2)
+        subscribe(self, topics.ASSOCIATION, self.receive, depth=2)
 
-    def process(self, message: msg.Association) -> None:
-        tracks = self._stage.process(messages.association_of(message))
-        self._output.publish(messages.tracks_message(tracks, message.header))
+    def process(self, message: Any) -> None:
+        tracks = self._stage.process(perception.association_of(message))
+        self._output.send(perception.tracks_fields(tracks, message.header.frame_id))
+
+
+class SafetyNode(StageNode):
+    """Its alerts need only the density node. The tracks serve the counting lines."""
+
+    def __init__(self) -> None:
+        from crowd_perception.safety.stage import SafetyStage
+
+        super().__init__("safety", ["safety", "telemetry"])
+        self._stage, self._outputs = SafetyStage(self.settings), SafetyOutputs(self, self.settings)
+        subscribe(self, topics.DENSITY, self.receive)
+        if any(feature.is_line for feature in self._stage.features):
+            subscribe(self, topics.TRACKS, lambda message: self._stage.follow(perception.tracks_of(message)))
+
+    def process(self, message: Any) -> None:
+        self._outputs.send(self._stage.observe(perception.density_of(message)), message.header.frame_id)
 
 
 class PipelineNode(CameraNode):
-    """All stages in one process. A result is turned into a message only while somebody subscribes to it."""
+    """All stages in one process. The large results are turned into messages only while somebody subscribes."""
 
     def __init__(self) -> None:
         from crowd_perception.pipeline import Pipeline
 
-        super().__init__("pipeline", ["runtime", "density", "association", "tracker"])
-        self._pipeline = Pipeline(self.settings)
-        self._association = self.create_publisher(msg.Association, graph.ASSOCIATION, _OUTPUT_DEPTH)
-        self._tracks = self.create_publisher(msg.Tracks, graph.TRACKS, _OUTPUT_DEPTH)
+        super().__init__("pipeline", ["runtime", "density", "association", "tracker", "safety"])
+        self._pipeline, self._safety = Pipeline(self.settings), SafetyOutputs(self, self.settings)
+        self._outputs = [Output(self, topic) for topic in (topics.TRACKS, topics.ASSOCIATION, topics.DENSITY)]
         self.listen()
 
-    def process(self, message: Image | CompressedImage) -> None:
-        result = self._pipeline.process(self.frame_of(message))
-        outputs: list[tuple[Any, Any, Any]] = [
-            (self._tracks, messages.tracks_message, result.tracks),
-            (self._association, messages.association_message, result.association),
-            (self.density, messages.density_message, result.density),
+    def process_frame(self, frame: Frame, frame_id: str) -> None:
+        result = self._pipeline.process(frame)
+        results: list[tuple[Any, Any]] = [
+            (perception.tracks_fields, result.tracks),
+            (perception.association_fields, result.association),
+            (perception.density_fields, result.density),
         ]
-        for publisher, to_message, value in outputs:
-            if publisher.get_subscription_count():
-                publisher.publish(to_message(value, message.header))
-
-
-def main(executable: str) -> None:
-    nodes = {"density": DensityNode, "association": AssociationNode, "tracker": TrackerNode, "pipeline": PipelineNode}
-    spin(nodes[executable])
+        for output, (fields_of, value) in zip(self._outputs, results, strict=True):
+            if output.wanted:
+                output.send(fields_of(value, frame_id))
+        self._safety.send(result.safety, frame_id)

@@ -2,43 +2,50 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import rclpy
 from rclpy.node import Node
-from sensor_msgs.msg import Image
-from std_msgs.msg import Header
 
-from crowd_perception import msg
 from crowd_perception.errors import CrowdPerceptionError
-from crowd_perception.frame import Frame
+from crowd_perception.frame import Frame, stamp_of
+from crowd_perception.io.messages import perception, topics
+from crowd_perception.io.messages.images import image_fields
 from crowd_perception.result import FrameResult
-from crowd_perception.ros import graph, messages
-from crowd_perception.ros.images import image_message
+from crowd_perception.ros.wiring import Output, subscribe
+from crowd_perception.safety.stage import SafetyStage
+from crowd_perception.settings import Settings
 
-_OUTPUTS = {graph.DENSITY: msg.Density, graph.ASSOCIATION: msg.Association, graph.TRACKS: msg.Tracks}
+_OUTPUTS = topics.DENSITY, topics.ASSOCIATION, topics.TRACKS
 _SETTLING = 1.0  # seconds for the nodes to discover us, once we have discovered them
 
 
 class Player(Node):  # type: ignore[misc]
-    def __init__(self, namespace: str) -> None:
-        super().__init__("player", namespace=namespace)
-        self._latest: dict[str, Any] = {}
-        for topic, kind in _OUTPUTS.items():
-            self.create_subscription(kind, topic, partial(self._keep, topic), 5)
+    """The safety node's messages come at their own rates, so each frame's safety result is worked out again here."""
+
+    def __init__(self, namespace: str | None = None, *, name: str = "player") -> None:
+        super().__init__(name, namespace=namespace)
+        self.settings, self.frame_id = Settings(), ""
+        self._latest: dict[topics.Topic, Any] = {}
+        for topic in _OUTPUTS:
+            subscribe(self, topic, partial(self._keep, topic), depth=5)
+
+    @cached_property
+    def _safety(self) -> SafetyStage:
+        return SafetyStage(self.settings)
 
     def play(self, frames: Iterable[Frame]) -> Iterator[FrameResult]:
-        camera = self.create_publisher(Image, graph.IMAGE, 1)
-        self.wait_for_nodes(camera)
+        camera = Output(self, topics.IMAGE, depth=1)
+        self.wait_for_nodes(camera.publisher)
         for frame in frames:
-            camera.publish(image_message(frame.picture, Header(stamp=messages.time_message(frame.stamp))))
+            camera.send(image_fields(frame.picture, frame.stamp, self.frame_id))
             yield self.result_of(frame)
-        self.destroy_publisher(camera)
+        self.destroy_publisher(camera.publisher)
 
     def wait_for_nodes(self, camera: Any) -> None:
         def connected() -> bool:
-            outputs = (self.count_publishers(self.resolve_topic_name(topic)) for topic in _OUTPUTS)
+            outputs = (self.count_publishers(self.resolve_topic_name(topic.name)) for topic in _OUTPUTS)
             return bool(camera.get_subscription_count()) and all(outputs)
 
         self.wait(connected, "the nodes did not start", seconds=120)
@@ -46,14 +53,14 @@ class Player(Node):  # type: ignore[misc]
 
     def result_of(self, frame: Frame) -> FrameResult:
         def answered() -> bool:
-            stamps = [messages.stamp_of(message.header.stamp) for message in self._latest.values()]
+            stamps = [stamp_of(message.header.stamp) for message in self._latest.values()]
             return stamps.count(frame.stamp) == len(_OUTPUTS)
 
         self.wait(answered, f"the nodes gave no result for frame {frame.number}", seconds=60)
-        density, association, tracks = (self._latest.pop(topic) for topic in _OUTPUTS)
-        return FrameResult(
-            frame, messages.density_of(density), messages.association_of(association), messages.tracks_of(tracks)
-        )
+        readers = perception.density_of, perception.association_of, perception.tracks_of
+        found: list[Any] = [read(self._latest.pop(topic)) for read, topic in zip(readers, _OUTPUTS, strict=True)]
+        density, association, tracks = found
+        return FrameResult(frame, density, association, tracks, self._safety.process(density, tracks))
 
     def wait(self, condition: Callable[[], object], failure: str, *, seconds: float) -> None:
         deadline = time.monotonic() + seconds
@@ -62,5 +69,5 @@ class Player(Node):  # type: ignore[misc]
                 raise CrowdPerceptionError(f"{failure} within {seconds:g} s")
             rclpy.spin_once(self, timeout_sec=0.05)
 
-    def _keep(self, topic: str, message: Any) -> None:
+    def _keep(self, topic: topics.Topic, message: Any) -> None:
         self._latest[topic] = message

@@ -1,15 +1,16 @@
 """Start the installed nodes as processes where there is no `ros2 launch`: for the demo and the tests."""
 
+import json
 import os
 import signal
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
 from crowd_perception.errors import SettingsError
-from crowd_perception.ros.graph import PACKAGE, describe
+from crowd_perception.ros.graph import PACKAGE, Graph, describe
 
 
 def install_prefix() -> Path:
@@ -29,19 +30,26 @@ def stay_on_this_machine() -> None:
 
 @contextmanager
 def running_nodes(
-    namespace: str, *, log: IO[Any] | None = None, **options: Any
+    namespace: str, *, log: IO[Any] | None = None, graph_of: Callable[..., Graph] = describe, **options: Any
 ) -> Iterator[list[subprocess.Popen[bytes]]]:
-    """Run the graph that `describe` gives for `options`, and stop it as Ctrl-C would."""
+    """Run the graph that `graph_of` gives for `options`, and stop it as Ctrl-C would."""
     prefix = install_prefix()
-    graph = describe(prefix / "share" / PACKAGE, **options)
+    graph = graph_of(prefix / "share" / PACKAGE, **options)
     arguments = ["--ros-args", "-r", f"__ns:=/{namespace}"]
     arguments += [word for path in graph.parameter_files for word in ("--params-file", path)]
+    arguments += [
+        word
+        for name, value in graph.parameters.items()
+        for word in ("-p", f"{name}:={json.dumps(value, ensure_ascii=False)}")
+    ]
     arguments += [word for old, new in graph.remappings for word in ("-r", f"{old}:={new}")]
     processes: list[subprocess.Popen[bytes]] = []
     try:
         for name in graph.executables:
             command = [str(prefix / "lib" / PACKAGE / name), *arguments]
-            processes.append(subprocess.Popen(command, env=os.environ | graph.environment, stdout=log, stderr=log))
+            processes.append(
+                subprocess.Popen(command, env=os.environ | graph.environment(name), stdout=log, stderr=log)
+            )
         yield processes
     finally:
         for process in processes:

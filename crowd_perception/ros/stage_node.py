@@ -9,14 +9,14 @@ from typing import Any
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from rclpy.clock import Clock, ClockType
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 from std_msgs.msg import Header
 
 from crowd_perception.errors import CrowdPerceptionError
-from crowd_perception.ros.messages import stamp_of
+from crowd_perception.frame import stamp_of
 from crowd_perception.ros.parameters import declare_settings
+from crowd_perception.ros.wiring import every
 
 _PATIENCE = 2.5  # seconds without input before a warning, and for which a failure stays in the diagnostics
 _REPEAT_AFTER = 10.0  # seconds before the same line is logged again
@@ -32,7 +32,7 @@ class StageNode(Node, ABC):  # type: ignore[misc]
         self._heard, self._failed, self._failure = 0.0, -_PATIENCE, ""
         self._logged = "", 0.0
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        self.create_timer(1.0, self._diagnose, clock=Clock(clock_type=ClockType.STEADY_TIME))
+        every(self, 1.0, self._diagnose)
 
     @abstractmethod
     def process(self, message: Any) -> None:
@@ -41,6 +41,10 @@ class StageNode(Node, ABC):  # type: ignore[misc]
     def silence(self) -> str:
         """Why no input may be coming."""
         return "no message arrives from the stage before"
+
+    def lack(self) -> tuple[str, bool]:
+        """What the node does without while it runs, and whether the user expected to have that."""
+        return "", False
 
     def run(self) -> None:
         self.get_logger().info("ready")
@@ -78,13 +82,17 @@ class StageNode(Node, ABC):  # type: ignore[misc]
             level, text = DiagnosticStatus.WARN, self.silence()
             if self.warns_of_silence:
                 self._warn(text)
+        elif (lack := self.lack())[0]:
+            level, text = DiagnosticStatus.WARN if lack[1] else level, f"running; {lack[0]}"
+            if lack[1]:
+                self._warn(text)
         values = [KeyValue(key="frames", value=str(self._frames)), KeyValue(key="failures", value=str(self._failures))]
         status = DiagnosticStatus(level=level, name=self.get_fully_qualified_name(), message=text, values=values)
         header = Header(stamp=self.get_clock().now().to_msg())
         self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
 
 
-def spin(make_node: Callable[[], StageNode]) -> None:
+def spin(make_node: Callable[[], Any]) -> None:
     """Run a node until it is told to stop."""
     rclpy.init()
     try:

@@ -24,15 +24,18 @@ class Camera:
         return float(self.size[0] / 2 / np.tan(FIELD_OF_VIEW / 2))
 
     @property
+    def intrinsics(self) -> Floats:
+        focal, (width, height) = self.focal_length, self.size
+        return np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
+
+    @property
     def matrix(self) -> Floats:
         """The (3, 4) projection from the world to pixels."""
         level = np.array([np.sin(self.heading), np.cos(self.heading), 0])
         forward = np.cos(self.tilt) * level - [0, 0, np.sin(self.tilt)]
         right = np.array([level[1], -level[0], 0])
         rotation = np.stack([right, np.cross(forward, right), forward])
-        focal, (width, height) = self.focal_length, self.size
-        intrinsics = np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
-        return np.asarray(intrinsics @ np.column_stack([rotation, -rotation @ self.position]))
+        return np.asarray(self.intrinsics @ np.column_stack([rotation, -rotation @ self.position]))
 
     @property
     def ground_to_pixels(self) -> Floats:

@@ -72,6 +72,10 @@ class Figures:
             sun=rng.normal(0, 0.35, 2),
         )
 
+    @property
+    def head_heights(self) -> Floats:
+        return np.asarray(_JOINTS[_HEAD, 2] * self.stature / 1.7)
+
     def draw(self, picture: Picture, camera: Camera, *, positions: Floats, velocities: Floats, time: float) -> Floats:
         """Draw everybody onto `picture`, and return their (N, 2) head pixels."""
         joints = self._pose(positions, velocities, time)

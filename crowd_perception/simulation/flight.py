@@ -76,6 +76,10 @@ class SimulatedFrame:
     """(N,) the people whose heads are in view."""
     heads: Floats
     """(N, 2) pixels."""
+    places: Floats
+    """(N, 2) where they stand, m."""
+    head_heights: Floats
+    """(N,) m."""
 
 
 def fly(flight: Flight) -> Iterator[SimulatedFrame]:
@@ -93,7 +97,8 @@ def fly(flight: Flight) -> Iterator[SimulatedFrame]:
         picture, velocities = view_ground(ground, camera), np.nan_to_num(paths[index + 1] - paths[index]) * flight.fps
         heads = figures.draw(picture, camera, positions=paths[index], velocities=velocities, time=time)
         ids = np.flatnonzero(inside(heads, flight.size))
-        yield SimulatedFrame(cv2.GaussianBlur(picture, (3, 3), 0.6), camera, ids, heads[ids])
+        picture = cv2.GaussianBlur(picture, (3, 3), 0.6)
+        yield SimulatedFrame(picture, camera, ids, heads[ids], paths[index, ids], figures.head_heights[ids])
 
 
 def _paths(rng: np.random.Generator, flight: Flight, times: Floats) -> Floats:

@@ -2,7 +2,24 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from crowd_perception.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class GroundTracks:
+    """NaN for a person too near the horizon."""
+
+    places: Floats
+    """(N, 2) metres east and north."""
+    velocities: Floats
+    """(N, 2) m/s."""
+    fixes: Floats
+    """(N, 2) latitude and longitude; NaN also if the map's place on the earth is unknown."""
+
+    def rows(self) -> Floats:
+        return np.hstack([self.places, self.velocities, self.fixes])
 
 
 @dataclass(frozen=True)
@@ -20,6 +37,8 @@ class Tracks:
     """(N,) from 0 to 1: the density that the track holds on average."""
     unique_count: float
     """The best estimate of the different people seen so far."""
+    ground: GroundTracks | None = None
+    """None without a ground position."""
 
     def __len__(self) -> int:
         return len(self.ids)

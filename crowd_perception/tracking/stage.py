@@ -17,6 +17,7 @@ from crowd_perception.timeline import Timeline
 from crowd_perception.tracking import census, evidence, kalman, sightings
 from crowd_perception.tracking.assignment import best_pairs, pair_by_votes
 from crowd_perception.tracking.ground_memory import GroundMemory, surveyed
+from crowd_perception.tracking.placing import place_tracks
 from crowd_perception.tracking.result import Tracks
 from crowd_perception.tracking.standing import note_walking
 from crowd_perception.tracking.succession import successions
@@ -45,7 +46,7 @@ class TrackerStage:
     def process(self, frame: Association) -> Tracks:
         self._timeline.advance(frame.stamp)
         if frame.motion.quality is MotionQuality.UNKNOWN:
-            return self._report(np.zeros(len(self._tracks), bool), frame.stamp)
+            return self._report(np.zeros(len(self._tracks), bool), frame)
 
         frame = replace(frame, heads=self._completed(frame))
         self._follow_camera(frame.motion, frame.stamp)
@@ -60,7 +61,7 @@ class TrackerStage:
             self._count(frame.stamp, ending=frame.stamp - self._tracks["seen"] > self._settings.memory * SECOND)
             self._reference = frame.stamp, len(frame.heads)
             self._lately.append((frame.stamp, frame.motion))
-        return self._report(self._tracks["seen"] == frame.stamp, frame.stamp)
+        return self._report(self._tracks["seen"] == frame.stamp, frame)
 
     def _completed(self, frame: Association) -> Heads:
         """The heads, with stand-ins for the sizes and looks that the weights do not tell."""
@@ -131,19 +132,21 @@ class TrackerStage:
             self._ground.keep(tracks[ending], np.maximum(persons, tracks["credit"])[ending])
             self._tracks = tracks[~ending]
 
-    def _report(self, seen: Mask, stamp: int) -> Tracks:
+    def _report(self, seen: Mask, frame: Association) -> Tracks:
         tracks, sureness = self._tracks, confidences(self._tracks)
         # Somebody who may be remembered waits a moment, so as not to get a second identity.
-        waits = census.undecided(tracks, stamp) & (tracks["id"] == 0) & (tracks["sightings"] < 3)
+        waits = census.undecided(tracks, frame.stamp) & (tracks["id"] == 0) & (tracks["sightings"] < 3)
         shown = seen & (sureness >= self._settings.report_threshold) & ~waits
         unnamed = np.flatnonzero(shown & (tracks["id"] == 0))
         tracks["id"][unnamed] = self._last_id + 1 + np.arange(len(unnamed))
         self._last_id += len(unnamed)
+        heads, velocities, pose = tracks["head"][shown], tracks["velocity"][shown], frame.location.pose
         return Tracks(
-            stamp=stamp,
+            stamp=frame.stamp,
             ids=tracks["id"][shown],
-            positions=tracks["head"][shown].astype(np.float32),
-            velocities=tracks["velocity"][shown].astype(np.float32),
+            positions=heads.astype(np.float32),
+            velocities=velocities.astype(np.float32),
             confidences=sureness[shown].astype(np.float32),
             unique_count=self._unique_count,
+            ground=place_tracks(heads, velocities, pose) if pose else None,
         )

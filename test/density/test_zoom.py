@@ -27,9 +27,9 @@ def test_only_people_of_an_awkward_size_change_the_zoom():
 
 
 def test_the_zoom_ignores_a_flicker_and_follows_a_climb():
-    control, steps = ZoomControl(people(100)), []
+    control, steps = ZoomControl(0), []
     for size in [100, 40, 100, 100, *[100] * LAG, *[25] * 15]:
-        control.observe(people(size))
+        control.observe(wished_steps(people(size)))
         steps.append(control.steps(0))
     assert set(steps[: 4 + LAG]) == {0}
     assert steps[-1] >= 4

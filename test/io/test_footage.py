@@ -6,8 +6,8 @@ import pytest
 from builders import write_video
 
 from crowd_perception.errors import InputError, SettingsError
-from crowd_perception.io.footage import open_footage
 from crowd_perception.io.pictures import decode_picture, list_pictures
+from crowd_perception.io.recordings import open_footage
 
 NOISE = list(np.random.default_rng(0).integers(0, 255, (30, 48, 64, 3), np.uint8))
 

@@ -9,12 +9,12 @@ from rosbags.highlevel import AnyReader
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from crowd_perception.errors import InputError, OutputError
-from crowd_perception.io.message_types import VERSION, message_types
-from crowd_perception.io.migration import migrate_bag
+from crowd_perception.io.messages.migration import migrate_bag
+from crowd_perception.io.messages.types import VERSION, message_types
 
 DENSITY, ASSOCIATION, TRACKS = (f"crowd_perception/msg/{name}" for name in ("Density", "Association", "Tracks"))
-# ROS 2's type hashes of each released version. One that changes needs a new version in message_types.py.
-HASHES = {1: ["201aed2908d8", "ee3ea4858311", "34ac485ad8bc"], 2: ["30978d3260cd", "211450610915", "34ac485ad8bc"]}
+# ROS 2's type hashes of each released version. One that changes needs a new version in types.py.
+HASHES = {1: ["201aed2908d8", "ee3ea4858311", "34ac485ad8bc"], 2: ["8e4bea7d7f4d", "2b73986cb869", "d73929476fc3"]}
 
 
 def write_bag(path, version, storage):

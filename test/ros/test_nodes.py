@@ -15,6 +15,7 @@ pytest.importorskip("crowd_perception.msg", reason="the messages are not built a
 
 import rclpy
 from builders import raw_encodings
+from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.srv import DescribeParameters, GetParameters
 from rclpy.qos import qos_profile_sensor_data
@@ -22,9 +23,9 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from crowd_perception import msg
-from crowd_perception.frame import SECOND, Frame
-from crowd_perception.ros.images import image_message
-from crowd_perception.ros.messages import stamp_of, time_message
+from crowd_perception.frame import SECOND, Frame, stamp_of
+from crowd_perception.io.messages.images import image_fields
+from crowd_perception.io.messages.types import serialised, time_fields
 from crowd_perception.ros.processes import running_nodes
 
 
@@ -33,7 +34,11 @@ def nodes_for(player, **options):
 
 
 def header(stamp):
-    return Header(stamp=time_message(stamp))
+    return Header(stamp=Time(**time_fields(stamp)))
+
+
+def image_message(picture, stamp):
+    return serialised("sensor_msgs/msg/Image", image_fields(picture, stamp))
 
 
 def diagnostics_of(player):
@@ -63,7 +68,7 @@ def test_the_nodes_give_the_offline_results_and_stop_cleanly(player, frames, res
         assert_same(list(player.play(today)), results)
         looped = list(player.play(frames))
     assert looped[-1].tracks.unique_count == pytest.approx(results[-1].tracks.unique_count)
-    assert [process.returncode for process in processes] == [0] * (1 if composed else 3)
+    assert [process.returncode for process in processes] == [0] * (1 if composed else 4)
     assert "time jumped back" in (tmp_path / "log").read_text()
     assert "Traceback" not in (tmp_path / "log").read_text()
 
@@ -98,7 +103,7 @@ def test_every_encoding_is_counted_and_malformed_images_are_survived(player, fra
             count = player.result_of(Frame(picture, index * SECOND)).density.count
             assert count == pytest.approx(results[0].density.count, rel=0.3 if "mono" in encoding else 0.06), encoding
 
-        camera.publish(image_message(0 * picture, header(99 * SECOND)))
+        camera.publish(image_message(0 * picture, 99 * SECOND))
         assert len(player.result_of(Frame(picture, 99 * SECOND)).tracks) == 0
 
 
@@ -123,7 +128,7 @@ def test_a_busy_node_goes_on_with_the_newest_frame(player, frames):
         player.wait_for_nodes(camera)
         node.send_signal(signal.SIGSTOP)
         for frame in frames:
-            camera.publish(image_message(frame.picture[:96, :96], header(frame.stamp + SECOND)))
+            camera.publish(image_message(frame.picture[:96, :96], frame.stamp + SECOND))
         node.send_signal(signal.SIGCONT)
         player.wait(lambda: frames[-1].stamp + SECOND in stamps, "the newest frame was not answered", seconds=30)
     assert len(stamps) < len(frames) / 2
@@ -152,6 +157,7 @@ def test_a_mistyped_topic_is_diagnosed_and_parameters_are_described(player, tmp_
     ("parameter", "cause"),
     [
         ("runtime.weights: /absent.safetensors", "/absent.safetensors: no such weights file"),
+        ("safety.zones: /absent.geojson", "/absent.geojson: No such file"),
         ("traker.memory: 2.0", "traker.memory: no such setting"),
         ("tracker.memory: 99.0", "tracker.memory"),
         ("tracker.memroy: 2.0", "tracker.memroy: no such setting"),

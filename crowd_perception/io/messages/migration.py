@@ -12,7 +12,7 @@ from rosbags.serde import SerdeError
 from rosbags.typesys import TypesysError
 
 from crowd_perception.errors import InputError, OutputError
-from crowd_perception.io.message_types import PACKAGE, VERSION, message_types
+from crowd_perception.io.messages.types import PACKAGE, VERSION, message_types
 
 
 def migrate_bag(source: Path, target: Path) -> int:

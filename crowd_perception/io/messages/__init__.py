@@ -1,0 +1,1 @@
+"""ROS messages without ROS: the nodes and the bag files share these."""

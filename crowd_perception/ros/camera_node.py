@@ -1,0 +1,80 @@
+"""A node whose input is the camera, with its telemetry."""
+
+import time
+from abc import abstractmethod
+from collections import deque
+from collections.abc import Sequence
+
+from sensor_msgs.msg import CompressedImage, Image
+
+from crowd_perception.frame import Frame, stamp_of
+from crowd_perception.io.messages.images import picture_of
+from crowd_perception.ros.camera import CameraSubscription
+from crowd_perception.ros.stage_node import StageNode
+from crowd_perception.ros.telemetry import Subscriptions, topic_of
+from crowd_perception.ros.wiring import every
+from crowd_perception.telemetry.inputs import camera_info_input, inputs_of
+from crowd_perception.telemetry.locator import Locator
+
+
+class CameraNode(StageNode):
+    warns_of_silence = True
+
+    def __init__(self, name: str, groups: Sequence[str]) -> None:
+        super().__init__(name, [*groups, "camera", "telemetry"])
+        source = self.settings.telemetry.autopilot
+        self._locator = Locator(self.settings, "none" if source == "auto" else source)
+        self._held: deque[tuple[Image | CompressedImage, float]] = deque(maxlen=32)
+        self._zero_stamps, self._reason = 0, ""
+
+    @abstractmethod
+    def process_frame(self, frame: Frame, frame_id: str) -> None:
+        """Run the stages on a frame, and publish the results."""
+
+    def listen(self) -> None:
+        self._camera = CameraSubscription(self, self._hold)
+        inputs = [(topic_of(one, self.settings.telemetry), one) for one in inputs_of(self._locator)]
+        self._telemetry = Subscriptions(self, inputs)
+        info = camera_info_input(self._locator, self._camera.topic)
+        self._info = Subscriptions(self, [(info.topic, info)])
+        if inputs:
+            every(self, 0.02, self._release)
+
+    def silence(self) -> str:
+        return self._camera.silence()
+
+    def lack(self) -> tuple[str, bool]:
+        unheard = self._telemetry.hints() if "has arrived" in self._reason or "/tf" in self._reason else []
+        expected = self._locator.source != "none" or bool(self.settings.camera.height)
+        return "; ".join([f"no ground position: {self._reason}", *unheard]) if self._reason else "", expected
+
+    def process(self, message: Image | CompressedImage) -> None:
+        picture, stamp, frame_id = picture_of(message), stamp_of(message.header.stamp), message.header.frame_id
+        location = self._locator.locate(stamp, (picture.shape[1], picture.shape[0]), frame_id)
+        self._reason = location.reason
+        self.process_frame(Frame(picture, stamp, location=location), frame_id)
+
+    def _hold(self, image: Image | CompressedImage) -> None:
+        # One stamp of zero may be the start of a recording. A second in a row is a driver that sets none.
+        self._zero_stamps = 0 if stamp_of(image.header.stamp) else self._zero_stamps + 1
+        if self._zero_stamps > 1:
+            self.get_logger().warning("the images have no stamps: using the time they arrive", once=True)
+            image.header.stamp = self.get_clock().now().to_msg()
+        self._held.append((image, time.monotonic() + self.settings.telemetry.wait))
+        self._release()
+
+    def _release(self) -> None:
+        """Process the newest picture whose telemetry has come, or has been waited for long enough."""
+        if not self._held:
+            return
+        self._telemetry.catch_up()
+        self._info.catch_up()
+        ready = None
+        while self._held:
+            image, deadline = self._held[0]
+            waits = time.monotonic() < deadline and len(self._held) != self._held.maxlen
+            if waits and self._locator.lags(stamp_of(image.header.stamp), image.header.frame_id):
+                break
+            ready = self._held.popleft()[0]
+        if ready is not None:
+            self.receive(ready)

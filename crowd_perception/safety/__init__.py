@@ -1,0 +1,1 @@
+"""The safety stage: persons a square metre on fixed ground, zones, and alerts."""

@@ -1,0 +1,52 @@
+"""Alerts as the short texts that a pilot's ground station shows."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from crowd_perception.frame import SECOND
+from crowd_perception.safety.result import Alert, AlertState, Level
+
+LONGEST_TEXT = 49
+_SEVERITIES = {Level.CAUTION: 4, Level.WARNING: 2, Level.CRITICAL: 1}  # MAVLink's WARNING, CRITICAL and ALERT
+_NOTICE = 5
+_REMINDER = 30 * SECOND  # MAVLink may lose a text, so one that still holds is said again
+
+
+def text_of(alert: Alert) -> str:
+    where = unicodedata.normalize("NFKD", alert.zone).encode("ascii", "ignore").decode().strip()
+    where = where or "{:.0f}E {:.0f}N".format(*alert.place)
+    if alert.state is AlertState.CLEARED:
+        return f"Crowd {alert.id} cleared: {where}"[:LONGEST_TEXT]
+    unseen = " unseen" * (alert.state is AlertState.UNSEEN)
+    return f"Crowd {alert.id} {alert.level.name} {alert.density:.1f}/m2{unseen} {where}"[:LONGEST_TEXT]
+
+
+class PilotTexts:
+    """One text in each `interval` seconds at most: news before reminders, and the gravest first."""
+
+    def __init__(self, interval: float) -> None:
+        self._interval = interval * SECOND
+        self._told: dict[tuple[int, int], tuple[int, int]] = {}  # by alert: the level told, 0 if cleared, and when
+        self._sent: int | None = None
+
+    def next(self, alerts: Sequence[Alert], now: int) -> tuple[int, str] | None:
+        """MAVLink's severity and the text to send at this stamp of a steady clock, if any."""
+        if self._sent is not None and now - self._sent < self._interval:
+            return None
+        listed = {(alert.id, alert.raised): alert for alert in alerts}
+        self._told = {key: told for key, told in self._told.items() if key in listed}
+        waiting = []
+        for key, alert in listed.items():
+            level, when = self._told.get(key, (None, 0))
+            if alert.state is AlertState.CLEARED:
+                waiting += [((1, 0, 0), key)] * bool(level)
+            elif level is None or alert.level > level:
+                waiting.append(((2, int(alert.level), -alert.raised), key))
+            elif now - when >= _REMINDER and (alert.state is AlertState.ACTIVE or alert.level is Level.CRITICAL):
+                waiting.append(((0, 0, -when), key))
+        if not waiting:
+            return None
+        alert = listed[key := max(waiting)[1]]
+        cleared = alert.state is AlertState.CLEARED
+        self._told[key], self._sent = (0 if cleared else alert.level, now), now
+        return _NOTICE if cleared else _SEVERITIES[alert.level], text_of(alert)

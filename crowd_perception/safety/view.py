@@ -1,0 +1,98 @@
+"""One frame's people, put on the ground."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import cv2
+import numpy as np
+import shapely
+
+from crowd_perception.arrays import Floats, Ints, Mask
+from crowd_perception.density.doubts import SMALLEST_PERSON
+from crowd_perception.density.grid import DENSITY_STRIDE, cells_to_pixels
+from crowd_perception.density.result import DensityMap
+from crowd_perception.geometry.pose import CameraPose
+
+ALERT_SQUARE = 2.0  # m
+_SAMPLES = 65, 37
+_LEAST_SHARE = 0.7  # of the ground that a density is taken over, that must be in view
+
+
+def people_of(density: DensityMap) -> tuple[Floats, Floats]:
+    """The (N, 2) pixels of the cells that hold anybody, and their (N,) persons."""
+    rows, columns = np.nonzero(density.persons)
+    return cells_to_pixels(np.column_stack([columns, rows]), density.cell_size), density.persons[rows, columns]
+
+
+def footprint(pose: CameraPose, density: DensityMap) -> Any | None:
+    """The polygon of ground on which people's heads are in view, and large enough to be found."""
+    pixels = pose.sample_pixels(*_SAMPLES)
+    sizes = np.nan_to_num(pose.sizes_of(pixels)) * min(1.0, DENSITY_STRIDE / density.cell_size)
+    usable = (sizes >= SMALLEST_PERSON).reshape(_SAMPLES[::-1]).view(np.uint8)
+    outline = max(cv2.findContours(usable, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len, default=None)
+    if outline is None or cv2.contourArea(outline) < 1:
+        return None
+    return shapely.Polygon(pose.places_of(pixels[outline[:, 0] @ [1, _SAMPLES[0]]])).buffer(0)
+
+
+@dataclass(frozen=True)
+class View:
+    """Its rasters cover the footprint with the map's own cells, rows from south to north."""
+
+    footprint: Any
+    places: Floats
+    """(N, 2)."""
+    persons: Floats
+    """(N,)."""
+    cell_size: float
+
+    @cached_property
+    def corner(self) -> Ints:
+        """The first cell's number east and north."""
+        return np.asarray(np.array(self.footprint.bounds[:2]) // self.cell_size - 1, int)
+
+    @cached_property
+    def seen(self) -> Mask:
+        """The cells that lie wholly in view."""
+        return self.cells_in(self.footprint.buffer(-0.7 * self.cell_size))
+
+    def cells_in(self, shape: Any) -> Mask:
+        """The cells whose centres are inside a polygon."""
+        east, north = (self.corner[axis] + np.arange(side) + 0.5 for axis, side in enumerate(self._counts.shape[::-1]))
+        shapely.prepare(shape)
+        return np.asarray(shapely.contains_xy(shape, east * self.cell_size, north[:, None] * self.cell_size))
+
+    def smoothed(self, sigma: float) -> Floats:
+        """Persons/m² with each person spread as a Gaussian of `sigma` metres; NaN out of view."""
+        variance = max((sigma / self.cell_size) ** 2 - 1 / 6, 1e-6)  # sharing among four cells has spread them already
+        reach = int(4 * variance**0.5) + 1
+        return self._density(np.exp(-0.5 * np.arange(-reach, reach + 1) ** 2 / variance), least_share=0)
+
+    @cached_property
+    def in_squares(self) -> Floats:
+        """Persons/m² in the square of side ALERT_SQUARE around each cell; NaN where too little of it is in view."""
+        half = ALERT_SQUARE / 2 / self.cell_size
+        return self._density((half + 0.5 - np.abs(np.arange(-int(half) - 1, int(half) + 2))).clip(0, 1), _LEAST_SHARE)
+
+    def _density(self, kernel: Floats, least_share: float) -> Floats:
+        kernel, seen = kernel / kernel.sum(), self.seen.astype(np.float32)
+        persons, share = (
+            cv2.sepFilter2D(raster, -1, kernel, kernel, borderType=cv2.BORDER_CONSTANT)
+            for raster in (self._counts * seen, seen)
+        )
+        return np.asarray(
+            persons / np.where(self.seen & (share > least_share), share * self.cell_size**2, np.nan), np.float32
+        )
+
+    @cached_property
+    def _counts(self) -> Floats:
+        """Persons a cell, each shared among the four nearest."""
+        columns, rows = np.ceil(np.array(self.footprint.bounds[2:]) / self.cell_size).astype(int) + 1 - self.corner
+        cells, shares = np.divmod(self.places / self.cell_size - 0.5 - self.corner, 1)
+        within = ((cells >= 0) & (cells < [columns - 1, rows - 1])).all(axis=1)
+        first, shares, counts = (cells[within] @ [1, columns]).astype(int), shares[within], np.zeros(rows * columns)
+        for step in np.ndindex(2, 2):
+            weights = self.persons[within] * np.where(step, shares, 1 - shares).prod(axis=1)
+            counts += np.bincount(first + step[0] + step[1] * columns, weights, len(counts))
+        return counts.reshape(rows, columns).astype(np.float32)

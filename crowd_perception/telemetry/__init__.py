@@ -1,0 +1,1 @@
+"""From what an aircraft says of itself to where its camera is."""

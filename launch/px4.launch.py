@@ -1,0 +1,9 @@
+"""Run every stage beside PX4's uXRCE-DDS agent."""
+
+from launch import LaunchDescription
+
+from crowd_perception.ros.launching import launch_graph, with_defaults
+
+
+def generate_launch_description() -> LaunchDescription:
+    return launch_graph(with_defaults(autopilot="px4"))
