@@ -111,12 +111,11 @@ def main() -> None:
                     os.write(near + far - source, packet)
         station.wait(30)
         report, log = json.loads((folder / "aboard.json").read_text()), (folder / "station.log").read_text()
+    heard = sorted({int(one) for one in re.findall(r"Crowd (\d+)", log)})
     rates = [load[second] for second in range(SECONDS)]
     print(f"{report['tracked']} people tracked at {report['rate']:.1f} frames/s")
     print(f"both ways, with IP headers: {sum(rates) / SECONDS:.2f} Mbit/s, {max(rates):.2f} in the busiest second")
-    print(
-        f"alerts aboard {report['alerts']}, on the ground {sorted({int(one) for one in re.findall(r'Crowd ([0-9]+)', log)})}"
-    )
+    print(f"alerts aboard {report['alerts']}, on the ground {heard}")
     print(f"total aboard {report['total']}, on the ground {re.findall(r'([0-9]+) different', log)[-1:]}\n{log}")
 
 

@@ -35,6 +35,8 @@ class PoseFusion:
             return location
         if motion.quality is MotionQuality.UNKNOWN:
             return location if location.heading_known else Location(None, "the heading is lost", location.aircraft)
+        if motion.quality is MotionQuality.ASSUMED and location.heading_known:
+            self._last = None  # the pictures say nothing
         pixels = measured.sample_pixels(6, 5)
         carried, elapsed = (
             self._carried(measured, motion, pixels),

@@ -164,7 +164,8 @@ def test_missing_links_reach_tf(player, others_publish):
                 }
             )
         densities.send(density_fields(seen(seconds, lattice(1)), "optical"))
-        time.sleep(0.05)
+        for _ in range(10):
+            rclpy.spin_once(player, timeout_sec=0.01)
         return ("earth", "map") in links()
 
     with nodes_for(player, nodes="safety"):
