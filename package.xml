@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>crowd_perception</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Count and track people from a moving drone.</description>
   <maintainer email="maintainers@crowd-perception.example">crowd_perception maintainers</maintainer>
   <license>Apache-2.0</license>

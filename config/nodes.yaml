@@ -21,7 +21,7 @@
       memory: 4.0                  # s for which a missed person keeps their identity [0, 30]
       ground_memory: true          # recognise people who still stand where an earlier pass saw them
       votes_only: false            # pair heads by votes alone, as the paper does, not by motion or look
-      search_radius: 0.02          # how far from its prediction a head is sought, share of the long side [0.001, 0.2]
+      search_radius: 0.02          # if the weights tell no sizes: a third of a person, in long sides [0.001, 0.2]
       report_threshold: 0.55       # persons that a track must hold on average to be reported [0, 1]
       confirm_sightings: 5         # sightings in matched frames after which a track counts in full [1, 20]
     camera:

@@ -4,7 +4,7 @@ from importlib import import_module
 from pkgutil import extend_path
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["CrowdPerceptionError", "DensityStage", "Frame", "Pipeline", "Settings", "analyze", "open_footage"]
 
 # colcon generates `crowd_perception.msg` in another folder, which a source tree would otherwise hide.

@@ -14,7 +14,7 @@ _REMINDER = 30 * SECOND  # MAVLink may lose a text, so one that still holds is s
 
 def text_of(alert: Alert) -> str:
     where = unicodedata.normalize("NFKD", alert.zone).encode("ascii", "ignore").decode().strip()
-    where = where or "{:.0f}E {:.0f}N".format(*alert.place)
+    where = where or "{}E {}N".format(*map(round, alert.place))
     if alert.state is AlertState.CLEARED:
         return f"Crowd {alert.id} cleared: {where}"[:LONGEST_TEXT]
     unseen = " unseen" * (alert.state is AlertState.UNSEEN)
