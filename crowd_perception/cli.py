@@ -66,6 +66,8 @@ def analyze(
         print(f"{alert.peak_level.upper()} at {alert.raised:.0f} s: up to {alert.peak_density:.1f} persons/m2{where}")
     for reason, frames in summary.no_ground_position.items():
         print(f"No ground position in {frames} frames: {reason}")
+    for name, frames in summary.unplaced_zones.items():
+        logging.warning("%s was not watched in %d frames: the camera's place on the earth was unknown", name, frames)
     for doubt, frames in summary.doubtful_frames.items():
         logging.warning("%s in %d frames, so the count may be far too low", doubt.replace("_", " "), frames)
 
@@ -105,7 +107,7 @@ def count(
 def evaluate(
     path: Annotated[Path, Argument(help="A labelled data set, a split file such as test.txt, or a ROS bag.")],
     task: Annotated[Task, Option(help="Score unique counts and tracks, or each picture's count.")] = Task.VIDEO,
-    fps: Annotated[float, Option(min=0.01, max=1000, help="Frames a second of the clips.")] = 2.5,
+    fps: Annotated[float | None, Option(min=0.01, max=1000, help="Of the clips; else seqinfo.ini's, or 2.5.")] = None,
     every: Annotated[int, Option(min=1, help="Use only every n-th frame. MovingDroneCrowd++ is scored with 4.")] = 1,
     level: Annotated[
         list[int] | None,

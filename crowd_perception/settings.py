@@ -47,7 +47,10 @@ class TrackerSettings(YamlModel):
     ground_memory: bool = Field(True, description="Recognise people who still stand where an earlier pass saw them")
     votes_only: bool = Field(False, description="Pair heads by votes alone, as the paper does, not by motion or look")
     search_radius: float = Field(
-        0.02, ge=0.001, le=0.2, description="Where the weights tell no sizes, a third of a person's height, as a share of the long side"
+        0.02,
+        ge=0.001,
+        le=0.2,
+        description="Where the weights tell no sizes, a third of a person's height, as a share of the long side",
     )
     report_threshold: float = Field(
         0.55, ge=0.0, le=1.0, description="Persons that a track must hold on average to be reported"

@@ -16,7 +16,7 @@ string zone                      # empty outside the zones
 float32 density                  # persons/m2 at its densest, when that was last seen
 float32 peak_density             # the highest that it has been
 float32 area                     # m2
-float64[2] place                 # m east and north of its densest point
+float64[] place                  # m east and north of its densest point; empty if it is on an earlier map
 float64[] fix                    # the same as latitude and longitude; empty if unknown
 builtin_interfaces/Time raised
 builtin_interfaces/Time changed  # when its state or level last did

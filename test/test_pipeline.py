@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -94,3 +95,10 @@ def test_a_cut_away_and_back_counts_nobody_who_stands_twice(pipeline):
     at_break = found[len(frames) + len(lost)].tracks.unique_count
     assert at_break > 10
     assert found[-1].tracks.unique_count == pytest.approx(at_break, rel=0.1)
+
+
+def test_a_link_that_lowers_its_resolution_does_not_stop_the_count(pipeline, frames):
+    sizes = [(1280, 736)] * 2 + [(640, 368)] * 2
+    resized = [Frame(cv2.resize(frames[0].picture, size), index * SECOND // 30) for index, size in enumerate(sizes)]
+    found = list(pipeline.run(resized))
+    assert found[-1].tracks.unique_count == pytest.approx(found[0].tracks.unique_count)

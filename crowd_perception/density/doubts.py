@@ -5,8 +5,10 @@ Each limit is about where held-out pictures, degraded step by step, had lost a q
 
 import numpy as np
 
-from crowd_perception.arrays import Picture
-from crowd_perception.density.result import Doubt, Heads
+from crowd_perception.arrays import Floats, Picture
+from crowd_perception.density.grid import DENSITY_STRIDE
+from crowd_perception.density.result import DensityMap, Doubt, Heads
+from crowd_perception.geometry.pose import CameraPose
 
 _DARK = 40  # the level, of 255, that nine tenths of the picture are under
 SMALLEST_PERSON, _LARGE = 16.0, 60.0  # px tall
@@ -35,6 +37,16 @@ def sharpness(picture: Picture) -> float:
         near, far = (np.square(np.square(levels(k * down, k * right) - centre)).mean() for k in (_NEAR, _FAR))
         ratios.append(((near + 1e-6) / (far + 1e-6)) ** 0.25)
     return float(min(ratios))
+
+
+def sizes_seen(pose: CameraPose, pixels: Floats, density: DensityMap) -> Floats:
+    """How tall people at these pixels would be for the network, without any enlarging; 0 near the horizon."""
+    return np.asarray(np.nan_to_num(pose.sizes_of(pixels)) * min(1.0, DENSITY_STRIDE / density.cell_size))
+
+
+def doubts_by_pose(pose: CameraPose, density: DensityMap) -> Doubt:
+    """A pose tells of people who are too small even to be found."""
+    return Doubt(Doubt.SMALL_PEOPLE * bool(sizes_seen(pose, pose.sample_pixels(5, 5), density).max() < SMALLEST_PERSON))
 
 
 def find_doubts(picture: Picture, heads: Heads, shrink: float) -> Doubt:

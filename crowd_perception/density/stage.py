@@ -1,15 +1,18 @@
 """From a frame to everything that later stages need of it."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from crowd_perception.arrays import Picture
+from crowd_perception.density.doubts import doubts_by_pose
 from crowd_perception.density.estimator import Estimate, Estimator
 from crowd_perception.density.result import Density
 from crowd_perception.density.zoom import ZoomControl, steps_by_pose, wished_steps, zoom_of
 from crowd_perception.errors import InputError
 from crowd_perception.frame import Frame
 from crowd_perception.geometry.fusion import PoseFusion
-from crowd_perception.geometry.motion import STILL
+from crowd_perception.geometry.motion import STILL, MotionQuality
 from crowd_perception.geometry.motion_estimator import MotionEstimator
 from crowd_perception.geometry.pose import NOWHERE, Location
 from crowd_perception.settings import Settings
@@ -55,13 +58,17 @@ class DensityStage:
         """The last step of `process`: relate the picture to those before it. Call it in the order of the frames."""
         stamp = frame.stamp
         self._timeline.advance(stamp)
-        motion = self._motion.update(estimate.thumbnail, stamp) if self._settings.camera_motion else STILL
+        if self._settings.camera_motion:
+            motion = self._motion.update(estimate.thumbnail, stamp)
+        else:
+            motion = replace(STILL, quality=MotionQuality.UNKNOWN) if estimate.thumbnail.is_blank else STILL
         location = self._fusion.update(self._location(frame), motion, stamp)
         wish = steps_by_pose(location.pose) if location.pose else wished_steps(estimate.heads)
         self._zoom = self._zoom or ZoomControl(wish)
         self._zoom.observe(wish)
+        doubts = estimate.doubts | (doubts_by_pose(location.pose, estimate.map) if location.pose else 0)
         return Density(
-            stamp, estimate.size, estimate.map, estimate.heads, estimate.descriptors, motion, estimate.doubts, location
+            stamp, estimate.size, estimate.map, estimate.heads, estimate.descriptors, motion, doubts, location
         )
 
     def _location(self, frame: Frame) -> Location:

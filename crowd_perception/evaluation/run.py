@@ -33,7 +33,7 @@ def evaluate_video(
     path: Path,
     settings: Settings,
     *,
-    fps: float,
+    fps: float | None,
     every: int,
     levels: Sequence[int] | None,
     topic: str | None,

@@ -14,6 +14,7 @@ from crowd_perception.errors import InputError
 from crowd_perception.evaluation.tracking import People, Tally, TrackingScores, combine, tally_clip
 from crowd_perception.frame import Frame, stamp_at
 from crowd_perception.io.labels import Clip, LabelledPicture
+from crowd_perception.io.recordings import FOLDER_FPS
 from crowd_perception.pipeline import Pipeline
 from crowd_perception.settings import Settings
 from crowd_perception.tracking.result import Tracks
@@ -49,13 +50,13 @@ class VideoScores:
     tracking: TrackingScores
 
 
-def evaluate_clips(clips: Sequence[Clip], settings: Settings, *, fps: float, every: int = 1) -> list[ClipScore]:
+def evaluate_clips(clips: Sequence[Clip], settings: Settings, *, fps: float | None, every: int = 1) -> list[ClipScore]:
     """Show the pipeline each `every`-th frame of clips that run at `fps`, and score those frames."""
     if stills := [clip.name for clip in clips if len(clip.frames) < 2]:
         raise InputError(f"{stills[0]} is a single picture; score stills with --task density")
     pipeline, scores = Pipeline(settings), []
     for clip in tqdm(clips, unit="clip"):
-        results = pipeline.run(frames_of(clip, fps=fps, every=every))
+        results = pipeline.run(frames_of(clip, fps=fps or clip.fps or FOLDER_FPS, every=every))
         scores.append(score_clip(clip, ((result.association, result.tracks) for result in results), every=every))
     return scores
 

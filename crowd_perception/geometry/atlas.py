@@ -48,7 +48,7 @@ class Atlas:
     def update(self, thumbnail: Thumbnail, stamp: int, step: Floats | None) -> tuple[Place, ...]:
         """The known places in sight, the nearest first. `step` is the motion since the last call; None at a cut."""
         if thumbnail.picture_size != self._size:
-            self._views, self._size = self._views[:0], thumbnail.picture_size
+            self._views, self._size, self._tended = self._views[:0], thumbnail.picture_size, None
         views = self._views
         if step is None:  # the camera may not have gone far, so the views stay where they were, on trial
             self._scene, self._tended = self._scene + 1, None

@@ -29,14 +29,18 @@ class PoseFusion:
         self._epochs = self._frames = 0
         self._unrest = 0.0  # the mean square of how far telemetry is from the pictures, m²
         self._compass = Compass()
+        self._measured_at = np.zeros(2)  # where the camera was when the pictures last gave its motion
 
     def update(self, location: Location, motion: CameraMotion, stamp: int) -> Location:
         if (measured := location.pose) is None:
             return location
         if motion.quality is MotionQuality.UNKNOWN:
             return location if location.heading_known else Location(None, "the heading is lost", location.aircraft)
-        if motion.quality is MotionQuality.ASSUMED and location.heading_known:
+        flown = np.linalg.norm(measured.position[:2] - self._measured_at) > _MOST_LAG
+        if motion.quality is MotionQuality.ASSUMED and (location.heading_known or flown):
             self._last = None  # the pictures say nothing
+        if motion.quality is not MotionQuality.ASSUMED or flown:
+            self._measured_at = measured.position[:2]
         pixels = measured.sample_pixels(6, 5)
         carried, elapsed = (
             self._carried(measured, motion, pixels),

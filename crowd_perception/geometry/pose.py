@@ -25,6 +25,8 @@ class CameraPose:
     """Changes when the map does: positions of different epochs are unrelated."""
     velocity: Floats = field(default_factory=lambda: np.zeros(2))
     """(2,) m/s."""
+    offset: Floats = field(default_factory=lambda: np.zeros(3))
+    """(3,) from the map to the autopilot's own frame, whose z = 0 is not the ground and which may have jumped."""
 
     def to_ground(self, pixels: Floats, height: float | Floats) -> Floats:
         """The (N, 2) places of things seen at these pixels and known to be this high; NaN too near the horizon."""

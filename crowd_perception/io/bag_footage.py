@@ -1,5 +1,6 @@
 """The frames of a bag, each with what the bag's telemetry says about it."""
 
+import logging
 from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from crowd_perception.settings import Settings
 from crowd_perception.telemetry.inputs import Input, camera_info_input, inputs_of
 from crowd_perception.telemetry.locator import Locator
 
+_log = logging.getLogger(__name__)
 _LONGEST_WAIT = SECOND // 2  # of recording, for a picture's telemetry
 
 
@@ -44,7 +46,9 @@ class BagFootage(Footage):
             connections = reader.connections
             try:
                 topic = bag_topics.image_topic(connections, topic)
-                source, prefix = bag_topics.telemetry_source(connections, topic, settings.telemetry)
+                source, prefix = bag_topics.telemetry_source(
+                    connections, topic, settings.telemetry, fixed=bool(settings.camera.height)
+                )
             except InputError as error:
                 raise InputError(f"{path}: {error}") from error
             length = sum(one.msgcount for one in connections if one.topic == topic)
@@ -100,6 +104,8 @@ class BagFootage(Footage):
                     except InputError as error:
                         self._skip(number, f"{self.path}: {error}")
                 else:
+                    if message is None and inputs[connection.topic].topic in silent:
+                        _log.warning("%s: %s cannot be read, and is left out", self.path, connection.topic)
                     silent.discard(inputs[connection.topic].topic)
                     if message is not None:
                         inputs[connection.topic].read(message)

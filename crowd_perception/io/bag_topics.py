@@ -46,10 +46,15 @@ def info_topic(connections: Sequence[Connection], image: str) -> str | None:
     return names.pop() if len(names) == len(cameras) == 1 else next(iter(names & {camera_info_beside(image)}), None)
 
 
-def telemetry_source(connections: Sequence[Connection], image: str, settings: TelemetrySettings) -> tuple[str, str]:
-    """The source and the prefix of its topics. Of several aircraft, it is the one in the camera's namespace."""
+def telemetry_source(
+    connections: Sequence[Connection], image: str, settings: TelemetrySettings, *, fixed: bool
+) -> tuple[str, str]:
+    """The source and the prefix of its topics. Of several aircraft, it is the one in the camera's namespace.
+
+    `fixed` says that the settings state a fixed camera, which a bag's /tf does not overrule.
+    """
     for source, mark in _MARKS.items():
-        prefixes = {found[1] for one in connections if (found := re.fullmatch(mark, one.topic))}
+        prefixes = {found[1] for one in connections if one.msgcount and (found := re.fullmatch(mark, one.topic))}
         prefixes = {prefix for prefix in prefixes if settings.prefix.strip("/") in ("", prefix.strip("/"))}
         if prefixes and settings.autopilot in ("auto", source):
             shared = {prefix: sum(takewhile(bool, map(eq, prefix.split("/"), image.split("/")))) for prefix in prefixes}
@@ -61,7 +66,7 @@ def telemetry_source(connections: Sequence[Connection], image: str, settings: Te
             return source, closest[0]
     if settings.autopilot != "auto":
         return settings.autopilot, settings.prefix
-    return "tf" if any(one.topic == "/tf" for one in connections) else "none", settings.prefix
+    return "tf" if not fixed and any(one.topic == "/tf" for one in connections) else "none", settings.prefix
 
 
 def input_for(connection: Connection, inputs: Sequence[Input], prefix: str) -> Input | None:

@@ -2,6 +2,7 @@
 
 import logging
 import struct
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,24 +21,46 @@ from crowd_perception.io.cut_mcap import MendedPath, is_cut
 from crowd_perception.io.messages.types import Fields, message_types, serialised
 from crowd_perception.io.pictures import in_order
 
+if sys.version_info >= (3, 14):
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError
+
 _STORAGE = ".mcap", ".db3"
-_DAMAGE = AnyReaderError, Ros1Error, Ros2Error, SqliteError, struct.error, UnicodeDecodeError, EOFError
+_REMEDIES = {".zstd": "unpack it with `zstd -d`", ".active": "repair it with `rosbag reindex`, and name it .bag"}
+_DAMAGE = AnyReaderError, Ros1Error, Ros2Error, SqliteError, ZstdError, struct.error, UnicodeDecodeError, EOFError
 _log = logging.getLogger(__name__)
 
 
 def is_bag(path: Path) -> bool:
     if path.is_dir():
-        return (path / "metadata.yaml").exists() or any(file.suffix in _STORAGE for file in path.iterdir())
-    return path.suffix in (*_STORAGE, ".bag")
+        return (path / "metadata.yaml").exists() or any(file.suffix in (*_STORAGE, ".zstd") for file in path.iterdir())
+    return path.suffix in (*_STORAGE, *_REMEDIES, ".bag")
+
+
+def _files_of(path: Path) -> list[Path]:
+    """What to read: the bag as a whole, or its storage files if its metadata is missing or wrong."""
+    files = [path]
+    if path.is_dir():
+        metadata, stored = (
+            path / "metadata.yaml",
+            [file for file in path.iterdir() if file.suffix in (*_STORAGE, ".zstd")],
+        )
+        if metadata.exists() and metadata.stat().st_size and not any(map(is_cut, stored)):
+            return files
+        files = (
+            in_order([file for file in stored if file.stat().st_size and file.with_suffix("") not in stored]) or files
+        )
+    for file in files:
+        if file.suffix in _REMEDIES:
+            raise InputError(f"{file}: cannot be read by itself; {_REMEDIES[file.suffix]}")
+    return files
 
 
 @contextmanager
 def open_bag(path: Path, *, warn: bool = False) -> Iterator[AnyReader]:
     """A ROS 2 bag's folder or one of its files, or a ROS 1 bag."""
-    files = [path]
-    if path.is_dir() and not (path / "metadata.yaml").exists():
-        files = in_order([file for file in path.iterdir() if file.suffix in _STORAGE and file.stat().st_size]) or files
-    paths: list[Any] = [MendedPath(file) if file.is_file() and is_cut(file) else file for file in files]
+    paths: list[Any] = [MendedPath(file) if file.is_file() and is_cut(file) else file for file in _files_of(path)]
     if warn and paths != [path]:
         _log.warning("%s: the recording was cut off; its readable part is used", path)
     try:

@@ -1,5 +1,6 @@
 """Data sets of clips with identities, as they are published."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -10,20 +11,25 @@ from crowd_perception.io.labels import Clip, LabelledPicture, centres_of_boxes, 
 from crowd_perception.io.pictures import list_pictures
 from crowd_perception.io.tables import read_lines, read_table
 
-_TALLEST_HEAD = 1.6  # height ÷ width; a sequence whose boxes are mostly taller shows bodies
+_TALLEST_HEAD = 1.25  # height ÷ width; a sequence whose boxes are mostly taller shows bodies
+_CROHD, _CROHD_NOT_PEOPLE = "HT21", (2, 3)  # its classes for likenesses such as statues, and for regions to ignore
 
 
 def read_motchallenge(labels: Path) -> Clip:
     folder = labels.parents[1]
-    return Clip(folder.name, folder.name, motchallenge_frames(labels, list_pictures(folder / "img1")))
+    info = read_lines(folder / "seqinfo.ini") if (folder / "seqinfo.ini").exists() else []
+    rate = re.search(r"frameRate\s*=\s*([1-9]\d*\.?\d*)", "\n".join(info))
+    frames = motchallenge_frames(labels, list_pictures(folder / "img1"))
+    return Clip(folder.name, folder.name, frames, float(rate[1]) if rate else None)
 
 
 def motchallenge_frames(labels: Path, pictures: list[Path]) -> list[LabelledPicture]:
     """From rows with body boxes or, as in CroHD, head boxes."""
-    rows = read_table(labels, columns=7)
-    rows = rows[rows[:, 6] != 0]  # 0 marks a row that is not to be scored
+    crohd = labels.resolve().parent.parent.name.startswith(_CROHD)
+    rows = read_table(labels, columns=7 + crohd)
+    rows = rows[(rows[:, 6] != 0) & ~(crohd & np.isin(rows[:, -1], _CROHD_NOT_PEOPLE))]  # 0 marks a row not to score
     boxes = rows[:, 2:6]
-    bodies = 2 * np.count_nonzero(boxes[:, 3] > _TALLEST_HEAD * boxes[:, 2]) > len(boxes)
+    bodies = not crohd and 2 * np.count_nonzero(boxes[:, 3] > _TALLEST_HEAD * boxes[:, 2]) > len(boxes)
     heads, sizes = (heads_of_boxes(boxes), sizes_of_boxes(boxes)) if bodies else (centres_of_boxes(boxes), None)
     return _frames(labels, pictures, rows[:, 0] - 1, rows[:, 1], heads, sizes)
 

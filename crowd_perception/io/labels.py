@@ -39,6 +39,8 @@ class Clip:
     scene: str
     """Clips of one scene look alike, so they must stay on one side of a training and validation split."""
     frames: list[LabelledPicture]
+    fps: float | None = None
+    """If the data set says."""
 
 
 def heads_of_boxes(boxes: Floats) -> Floats:

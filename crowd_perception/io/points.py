@@ -2,6 +2,7 @@
 
 import csv
 import math
+import os
 from collections import defaultdict
 from pathlib import Path
 
@@ -21,7 +22,7 @@ def read_points(path: Path) -> list[Clip]:
     people: dict[Path, list[tuple[float, float, str]]] = defaultdict(list)
     for number, row in rows:
         picture = path.parent / row.get("image", "").replace("\\", "/")
-        if picture not in people and not picture.is_file():
+        if picture not in people and not os.path.isfile(picture):  # noqa: PTH113, as pathlib raises for a long name
             raise InputError(f"{path}, line {number}: no such picture: {row.get('image', '')[:120]!r}")
         x, y, name = (row.get(column, "") for column in ("x", "y", "id"))
         here = people[picture]  # a row without a point says that the picture shows nobody
@@ -32,18 +33,24 @@ def read_points(path: Path) -> list[Clip]:
     if not people:
         raise InputError(f"{path}: no rows under the header")
 
+    points = [point for rows_here in people.values() for point in rows_here]
+    if len(points) > 2 and max(max(x, y) for x, y, _ in points) <= 1:
+        raise InputError(f"{path}: x and y must be in pixels, not in shares of the picture")
+    followed = "id" in header and len({name for _, _, name in points}) < len(
+        points
+    )  # else the ids only number the rows
     ids: dict[str, int] = {}
     clips: dict[Path, list[LabelledPicture]] = defaultdict(list)
     for picture in in_order(list(people)):
         heads, names = np.array([row[:2] for row in people[picture]]), [row[2] for row in people[picture]]
-        if "id" not in header:
+        if not followed:
             names = list(map(str, range(len(names))))
         elif len(set(names)) < len(names):
             raise InputError(f"{path}: two heads in {picture.name} have the same id")
         numbers = np.array([ids.setdefault(name, len(ids)) for name in names], int)
         labelled = LabelledPicture(picture, heads.reshape(-1, 2), numbers)
-        clips[picture.parent if "id" in header else picture].append(labelled)
-    titles = [str(key).removeprefix(f"{path.parent}/") for key in clips]
+        clips[picture.parent if followed else picture].append(labelled)
+    titles = [str(key).removeprefix(f"{path.parent}/") if key != path.parent else "clip" for key in clips]
     return [Clip(title, title, frames) for title, frames in zip(titles, clips.values(), strict=True)]
 
 
@@ -53,9 +60,14 @@ def _table(path: Path) -> tuple[list[str], list[tuple[int, dict[str, str]]]]:
     try:
         for start, line in enumerate(lines):
             for separator in ",;\t":
-                header = [name.strip().lower() for name in next(csv.reader([line], delimiter=separator), [])]
+                header = [
+                    name.strip().lower()
+                    for name in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+                ]
                 if set(header) >= _COLUMNS:
-                    rows = list(enumerate(csv.reader(lines[start + 1 :], delimiter=separator), start + 2))
+                    rows = list(
+                        enumerate(csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True), start + 2)
+                    )
                     return header, [(at, _named(row, header, path, at)) for at, row in rows if "".join(row).strip()]
     except csv.Error as error:
         raise InputError(f"{path}: not comma-separated text ({error})") from error

@@ -22,7 +22,7 @@ class AlertRecord(BaseModel):
     peak_density: float
     raised: float
     changed: float
-    place: tuple[float, float]
+    place: tuple[float, float] | None
     fix: Fix | None
 
     @classmethod
@@ -50,6 +50,8 @@ class Summary(BaseModel):
     entries: float = 0.0
     no_ground_position: dict[str, int] = {}
     """How many frames put nothing on the map, for each reason."""
+    unplaced_zones: dict[str, int] = {}
+    """For how many frames each zone or line was not on the map."""
     peak_density: float | None = None
     """The most persons/m² seen in a 2 × 2 m square."""
     alerts: list[AlertRecord] = []
@@ -67,6 +69,8 @@ class Summary(BaseModel):
             self.doubtful_frames[doubt] = self.doubtful_frames.get(doubt, 0) + 1
         if safety.reason and (safety.reason in self.no_ground_position or len(self.no_ground_position) < _MOST_REASONS):
             self.no_ground_position[safety.reason] = self.no_ground_position.get(safety.reason, 0) + 1
+        for name in safety.unplaced:
+            self.unplaced_zones[name] = self.unplaced_zones.get(name, 0) + 1
         if safety.densest:
             self.peak_density = max(self.peak_density or 0, round(safety.densest[0], 2))
         if safety.stamp == result.frame.stamp:

@@ -37,8 +37,13 @@ class GroundSection:
         for reason, frames in summary.no_ground_position.items():
             text = f"No density in {frames:,} of {summary.frames:,} frames: {html.escape(reason)}."
             parts.append(f'<p class="warning">{text}</p>' if self._densities else f"<p>{text}</p>")
+        for name, frames in summary.unplaced_zones.items():
+            text = f"{html.escape(name)} was not watched in {frames:,} frames, as it could not be put on the map."
+            parts.append(f'<p class="warning">{text}</p>')
         if self._densities:
             calm = "" if summary.alerts else " No alert was raised."
+            if calm and max(self._densities) >= (safety := summary.settings.safety).caution:
+                calm += f" That takes {safety.sustain:g} s over the threshold, in view."
             chart = line_chart(self._seconds, self._densities, "Highest persons/m² in view over time")
             parts.append(f"<p>The densest 2 × 2 m held <b>{summary.peak_density:.1f} persons/m²</b>.{calm}</p>")
             parts.append(
@@ -61,7 +66,8 @@ class GroundSection:
 
 
 def _alert_row(alert: AlertRecord) -> Sequence[object]:
-    place = "{:.6f}, {:.6f}".format(*alert.fix) if alert.fix else "{:.0f} m, {:.0f} m on the map".format(*alert.place)
+    place = "{:.0f} m, {:.0f} m on the map".format(*alert.place) if alert.place else "on an earlier map"
+    place = "{:.6f}, {:.6f}".format(*alert.fix) if alert.fix else place
     where = f"{alert.zone} ({place})" if alert.zone else place
     return (
         alert.peak_level,

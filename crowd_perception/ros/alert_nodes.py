@@ -1,6 +1,7 @@
 """The nodes that tell people of alerts: the pilot by MAVLink, and the team on the ground in a log."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,7 @@ class PilotNode(StageNode):
     def __init__(self) -> None:
         super().__init__("pilot", ["pilot", "telemetry"])
         settings, telemetry = self.settings.pilot, self.settings.telemetry
-        self._texts, self._alerts = PilotTexts(settings.interval), list[Alert]()
+        self._texts, self._alerts, self._blind = PilotTexts(settings.interval), list[Alert](), ""
         if settings.mavlink:
             link = MavlinkLink(settings.mavlink, settings.system)
             self._send = link.send
@@ -42,10 +43,13 @@ class PilotNode(StageNode):
         every(self, 0.25, self._tell)
 
     def process(self, message: Any) -> None:
-        self._alerts = alerts_of(message)
+        self._alerts, self._blind = alerts_of(message), message.blind
 
     def _tell(self) -> None:
-        if text := self._texts.next(self._alerts, time.monotonic_ns()):
+        if self.is_starved:
+            self._blind = "no pictures are being analysed"
+            self._alerts = [replace(one, state=max(one.state, AlertState.UNSEEN)) for one in self._alerts]
+        if text := self._texts.next(self._alerts, time.monotonic_ns(), blind=self._blind):
             self._send(*text)
 
     def _to_mavros(self, severity: int, text: str) -> None:

@@ -77,6 +77,7 @@ def describe_replay(
     *,
     bag: str,
     topic: str = "",
+    prefix: str = "",
     labels: str = "",
     out: str = "",
     autopilot: str = "auto",
@@ -88,16 +89,19 @@ def describe_replay(
     from crowd_perception.io.bag_footage import BagFootage
     from crowd_perception.settings import Settings
 
-    if autopilot == "auto":
-        autopilot = BagFootage.open(Path(bag).expanduser(), topic=topic or None, settings=Settings()).source
-    nodes = " ".join([*(["pipeline"] if composed else STAGES), "replay"])
-    graph = describe(share, params_file=params_file, autopilot=autopilot, zones=zones, nodes=nodes)
-    given = {
-        "replay.bag": bag,
-        "replay.topic": topic,
-        "replay.labels": labels,
-        "replay.out": out,
-        "telemetry.autopilot": autopilot,
-    }
-    graph.parameters.update({name: value for name, value in given.items() if value})
+    settings = Settings.parse({"telemetry": {"autopilot": autopilot, "prefix": prefix}}, "arguments")
+    footage = BagFootage.open(Path(bag).expanduser(), topic=topic or None, settings=settings)
+    graph = describe(
+        share,
+        image_topic="image_rect" if "image_rect" in footage.topic else IMAGE.name,
+        params_file=params_file,
+        autopilot=footage.source,
+        zones=zones,
+        nodes=" ".join([*(["pipeline"] if composed else STAGES), "replay"]),
+    )
+    # Nothing that is replayed may leave the namespace, where a live aircraft could hear it.
+    graph.remappings.extend((name, name.lstrip("/")) for name in ("/tf", "/tf_static", "/clock"))
+    graph.parameters.update({"telemetry.autopilot": footage.source, "telemetry.prefix": ""})
+    given = {"bag": bag, "topic": topic, "prefix": prefix, "labels": labels, "out": out}
+    graph.parameters.update({f"replay.{name}": value for name, value in given.items() if value})
     return graph

@@ -7,7 +7,7 @@ from typing import Any
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
 from launch.conditions import IfCondition
-from launch.substitutions import LaunchConfiguration
+from launch.substitutions import LaunchConfiguration, TextSubstitution
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 from launch_ros.substitutions import FindPackageShare
@@ -38,7 +38,10 @@ def launch_graph(arguments: Mapping[str, tuple[str | None, str]], graph_of: Call
             given[flag] = bool(IfCondition(LaunchConfiguration(flag)).evaluate(context))
         namespace, sim_time = given.pop("namespace"), given.pop("use_sim_time")
         graph = graph_of(Path(FindPackageShare(PACKAGE).perform(context)), **given)
-        texts = {name: ParameterValue(value, value_type=str) for name, value in graph.parameters.items()}
+        texts = {
+            name: ParameterValue(TextSubstitution(text=value), value_type=str)
+            for name, value in graph.parameters.items()
+        }
         return [
             Node(
                 package=PACKAGE,

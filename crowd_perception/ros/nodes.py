@@ -64,6 +64,9 @@ class SafetyNode(StageNode):
         if any(feature.is_line for feature in self._stage.features):
             subscribe(self, topics.TRACKS, lambda message: self._stage.follow(perception.tracks_of(message)))
 
+    def lack(self) -> tuple[str, bool]:
+        return self._outputs.lack, True
+
     def process(self, message: Any) -> None:
         self._outputs.send(self._stage.observe(perception.density_of(message)), message.header.frame_id)
 
@@ -78,6 +81,10 @@ class PipelineNode(CameraNode):
         self._pipeline, self._safety = Pipeline(self.settings), SafetyOutputs(self, self.settings)
         self._outputs = [Output(self, topic) for topic in (topics.TRACKS, topics.ASSOCIATION, topics.DENSITY)]
         self.listen()
+
+    def lack(self) -> tuple[str, bool]:
+        text, expected = super().lack()
+        return "; ".join(filter(None, [text, self._safety.lack])), expected or bool(self._safety.lack)
 
     def process_frame(self, frame: Frame, frame_id: str) -> None:
         result = self._pipeline.process(frame)

@@ -33,13 +33,16 @@ class ReplayNode(Player):
     def __init__(self) -> None:
         super().__init__(name="replay")
         self.settings = declare_settings(self, list(Settings.model_fields))
-        bag, topic, labels, out = (
+        bag, topic, prefix, labels, out = (
             self.declare_parameter(f"replay.{name}", "", ParameterDescriptor(read_only=True)).value
-            for name in ("bag", "topic", "labels", "out")
+            for name in ("bag", "topic", "prefix", "labels", "out")
         )
         self._out = Path(out or f"results/replay-{datetime.now():%Y%m%d-%H%M%S}").expanduser().resolve()
         check_free(self._out, overwrite=False)
-        self._footage = BagFootage.open(Path(bag).expanduser(), topic=topic or None, settings=self.settings)
+        in_bag = self.settings.model_copy(
+            update={"telemetry": self.settings.telemetry.model_copy(update={"prefix": prefix})}
+        )
+        self._footage = BagFootage.open(Path(bag).expanduser(), topic=topic or None, settings=in_bag)
         self._truth = read_bag_labels(self._footage, Path(labels).expanduser() if labels else None)
         self._time = Output(self, Topic("/clock", "rosgraph_msgs/msg/Clock"))
         self._telemetry = {CAMERA_INFO.name: Output(self, CAMERA_INFO).publisher}

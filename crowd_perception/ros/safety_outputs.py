@@ -31,9 +31,11 @@ class SafetyOutputs:
     def __init__(self, node: Node, settings: Settings) -> None:
         self._node, self._settings, self._messages = node, settings, SafetyMessages(settings)
         self._outputs = {topic: Output(node, topic) for topic in topics.SAFETY}
+        self.lack = ""
         self._frames: _MissingFrames | None = None
 
     def send(self, safety: Safety, camera_frame: str) -> None:
+        self.lack = f"not on the map, and so not watched: {', '.join(safety.unplaced)}" if safety.unplaced else ""
         for topic, fields in self._messages.of(safety):
             self._outputs[topic].send(fields)
         if safety.pose and message_class(_TF.type):
@@ -62,7 +64,9 @@ class _MissingFrames:
         self._heard.catch_up()
         links, names = [], self._others.ancestry(camera_frame)
         if self._map not in names:
-            camera = np.vstack([np.column_stack([safety.pose.rotation, safety.pose.position]), [0, 0, 0, 1]])
+            camera = np.vstack(
+                [np.column_stack([safety.pose.rotation, safety.pose.position + safety.pose.offset]), [0, 0, 0, 1]]
+            )
             with suppress(NoPosition):
                 root = camera @ np.linalg.inv(self._others.pose(camera_frame, names[-1], safety.stamp))
                 links.append(self._link(safety.stamp, self._map, names[-1], root))

@@ -42,6 +42,10 @@ class StageNode(Node, ABC):  # type: ignore[misc]
         """Why no input may be coming."""
         return "no message arrives from the stage before"
 
+    @property
+    def is_starved(self) -> bool:
+        return time.monotonic() - self._heard > _PATIENCE
+
     def lack(self) -> tuple[str, bool]:
         """What the node does without while it runs, and whether the user expected to have that."""
         return "", False
@@ -78,7 +82,7 @@ class StageNode(Node, ABC):  # type: ignore[misc]
         level, text = DiagnosticStatus.OK, "running" if self._frames else "waiting for the first frame"
         if time.monotonic() - self._failed < _PATIENCE:
             level, text = DiagnosticStatus.ERROR, self._failure
-        elif time.monotonic() - self._heard > _PATIENCE:
+        elif self.is_starved:
             level, text = DiagnosticStatus.WARN, self.silence()
             if self.warns_of_silence:
                 self._warn(text)

@@ -7,20 +7,28 @@ from crowd_perception.arrays import Floats, Ints
 from crowd_perception.safety.result import AlertState, GroundGrid, Safety
 
 FREE, KEEP_OUT, UNKNOWN = 0, 100, -1
-_SOMEBODY = 0.1  # persons/m²; one person's peak is over 0.5
+_SOMEBODY = 0.15  # persons
 _FREE_FOR = 10.0  # s; after that, people may have walked there
 _UNKNOWN_COSTS = 30.0  # m of detour that are worth it to be over ground seen to be empty
 _BEARINGS, _DISTANCES = np.exp(2j * np.pi * np.arange(36) / 36), np.array([1, 1.25, 1.5, 2, 3])
+
+
+def _open_alerts(safety: Safety) -> list[tuple[int, float, tuple[float, float]]]:
+    return [
+        (one.level, one.density, one.place)
+        for one in safety.alerts
+        if one.place and one.state is not AlertState.CLEARED
+    ]
 
 
 def keep_out(safety: Safety, grid: GroundGrid, margin: float) -> tuple[Ints, tuple[float, float]]:
     """(rows, columns) int8 on the grid's cells, widened by `margin` metres on every side, and its first corner."""
     extra = int(np.ceil(margin / grid.cell_size))
     corner = grid.corner[0] - extra * grid.cell_size, grid.corner[1] - extra * grid.cell_size
-    people = np.pad(grid.density >= _SOMEBODY, extra)
-    for alert in safety.alerts:  # these outlast the grid's memory
-        column, row = ((np.array(alert.place) - corner) // grid.cell_size).astype(int).tolist()
-        if alert.state is not AlertState.CLEARED and 0 <= row < people.shape[0] and 0 <= column < people.shape[1]:
+    people = np.pad(grid.density >= _SOMEBODY * grid.lone_peak, extra)
+    for _, _, place in _open_alerts(safety):  # these outlast the grid's memory
+        column, row = ((np.array(place) - corner) // grid.cell_size).astype(int).tolist()
+        if 0 <= row < people.shape[0] and 0 <= column < people.shape[1]:
             people[row, column] = True
     near = (
         cv2.distanceTransform((~people).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE) * grid.cell_size <= margin
@@ -34,11 +42,9 @@ def stand_off(safety: Safety, grid: GroundGrid, margin: float) -> tuple[Floats, 
 
     It is the nearest that is outside the keep-out, and at least as far from that place as it is high.
     """
-    if safety.pose is None or not (grid.density >= _SOMEBODY).any():
+    if safety.pose is None or not (grid.density >= _SOMEBODY * grid.lone_peak).any():
         return None
-    alerts = [
-        (alert.level, alert.density, alert.place) for alert in safety.alerts if alert.state is not AlertState.CLEARED
-    ]
+    alerts = _open_alerts(safety)
     row, column = np.unravel_index(np.nanargmax(grid.density), grid.density.shape)
     target = complex(*(max(alerts)[2] if alerts else grid.centres(np.array([row]), np.array([column]))[0]))
     aircraft, height = complex(*safety.pose.position[:2]), safety.pose.position[2]

@@ -19,11 +19,10 @@ class AlertBook:
     def __init__(self, last_id: int) -> None:
         self.last_id = last_id
         self._alerts: dict[int, Alert] = {}
-        self._stranded: set[int] = set()
 
     def strand(self) -> None:
         """The map has changed, so the places of these alerts can never be looked at again."""
-        self._stranded = set(self._alerts)
+        self._alerts = {number: replace(alert, place=None) for number, alert in self._alerts.items()}
 
     def update(
         self, cells: Floats, stamp: int, *, cell_size: float, origin: Fix | None, zones: Mapping[str, Any]
@@ -37,9 +36,9 @@ class AlertBook:
             before = self._alerts.get(number)
             if number not in patches:
                 alert = self._alerts[number]
-                gone = number not in self._stranded or alert.state is AlertState.CLEARED
+                gone = alert.place is not None or alert.state is AlertState.CLEARED
                 alert = replace(alert, state=AlertState.CLEARED if gone else AlertState.UNSEEN)
-            elif before and not patches[number]["in_view"].any():
+            elif before and patches[number]["unseen"].all():
                 alert = replace(before, state=AlertState.UNSEEN)
             else:
                 alert = _alert(number, patches[number], before, stamp, cell_size, origin, zones)

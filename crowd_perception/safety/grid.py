@@ -37,7 +37,9 @@ class GridMemory:
             return None
         age, cell_size = ((stamp - self._seen) / SECOND).astype(np.float32), self._settings.cell_size
         north, east = (self._corner * cell_size).tolist()
-        return GroundGrid(np.where(age <= self._settings.forget, self._density, np.nan), age, (east, north), cell_size)
+        lone_peak = 1 / (2 * np.pi * max(self._settings.smoothing**2, cell_size**2 / 2))
+        density = np.where(age <= self._settings.forget, self._density, np.nan)
+        return GroundGrid(density, age, (east, north), cell_size, lone_peak)
 
 
 def _cut(raster: Floats, start: Ints, shape: Ints, fill: float) -> Floats:

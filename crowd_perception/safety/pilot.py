@@ -9,16 +9,17 @@ from crowd_perception.safety.result import Alert, AlertState, Level
 LONGEST_TEXT = 49
 _SEVERITIES = {Level.CAUTION: 4, Level.WARNING: 2, Level.CRITICAL: 1}  # MAVLink's WARNING, CRITICAL and ALERT
 _NOTICE = 5
+_BLIND_AFTER, _BLIND_REMINDER = 10 * SECOND, 120 * SECOND
 _REMINDER = 30 * SECOND  # MAVLink may lose a text, so one that still holds is said again
 
 
 def text_of(alert: Alert) -> str:
     where = unicodedata.normalize("NFKD", alert.zone).encode("ascii", "ignore").decode().strip()
-    where = where or "{}E {}N".format(*map(round, alert.place))
+    where = where or ("{}E {}N".format(*map(round, alert.place)) if alert.place else "")
     if alert.state is AlertState.CLEARED:
-        return f"Crowd {alert.id} cleared: {where}"[:LONGEST_TEXT]
+        return f"Crowd {alert.id} cleared: {where}"[:LONGEST_TEXT].strip()
     unseen = " unseen" * (alert.state is AlertState.UNSEEN)
-    return f"Crowd {alert.id} {alert.level.name} {alert.density:.1f}/m2{unseen} {where}"[:LONGEST_TEXT]
+    return f"Crowd {alert.id} {alert.level.name} {alert.density:.1f}/m2{unseen} {where}"[:LONGEST_TEXT].strip()
 
 
 class PilotTexts:
@@ -28,9 +29,14 @@ class PilotTexts:
         self._interval = interval * SECOND
         self._told: dict[tuple[int, int], tuple[int, int]] = {}  # by alert: the level told, 0 if cleared, and when
         self._sent: int | None = None
+        self._blind_due: int | None = None
 
-    def next(self, alerts: Sequence[Alert], now: int) -> tuple[int, str] | None:
-        """MAVLink's severity and the text to send at this stamp of a steady clock, if any."""
+    def next(self, alerts: Sequence[Alert], now: int, *, blind: str = "") -> tuple[int, str] | None:
+        """MAVLink's severity and the text to send at this stamp of a steady clock, if any.
+
+        `blind` is why no density is being measured. The pilot must not take silence for safety then.
+        """
+        self._blind_due = (self._blind_due or now + _BLIND_AFTER) if blind else None
         if self._sent is not None and now - self._sent < self._interval:
             return None
         listed = {(alert.id, alert.raised): alert for alert in alerts}
@@ -44,6 +50,9 @@ class PilotTexts:
                 waiting.append(((2, int(alert.level), -alert.raised), key))
             elif now - when >= _REMINDER and (alert.state is AlertState.ACTIVE or alert.level is Level.CRITICAL):
                 waiting.append(((0, 0, -when), key))
+        if self._blind_due and now >= self._blind_due and not any(rank[0] for rank, _ in waiting):
+            self._blind_due, self._sent = now + _BLIND_REMINDER, now
+            return _NOTICE, f"Crowd blind: {blind}".encode("ascii", "ignore").decode()[:LONGEST_TEXT]
         if not waiting:
             return None
         alert = listed[key := max(waiting)[1]]

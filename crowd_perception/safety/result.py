@@ -38,7 +38,8 @@ class Alert:
     peak_density: float
     area: float
     """m²."""
-    place: tuple[float, float]
+    place: tuple[float, float] | None
+    """None if it is on an earlier map."""
     fix: Fix | None
     raised: int
     changed: int
@@ -54,6 +55,8 @@ class GroundGrid:
     corner: tuple[float, float]
     """Of the first cell, in the south-west."""
     cell_size: float
+    lone_peak: float
+    """The density that one person gives where they stand."""
 
     def centres(self, rows: Floats, columns: Floats) -> Floats:
         return np.asarray(self.corner + (np.column_stack([columns, rows]) + 0.5) * self.cell_size)
@@ -63,7 +66,7 @@ class GroundGrid:
 class ZoneState:
     name: str
     count: float
-    """People in the part in view; NaN if none of it is."""
+    """People in the part in view; NaN if none of it is, or if the picture is doubtful."""
     density: float
     """Persons/m² over the part in view; NaN without a ground position."""
     share_in_view: float
@@ -92,5 +95,7 @@ class Safety:
     """The most persons/m² in a 2 × 2 m square in view, and its place."""
     zones: tuple[ZoneState, ...]
     lines: tuple[LineState, ...]
+    unplaced: tuple[str, ...]
+    """Zones and lines that are not on the map, and so count nobody and raise nothing."""
     alerts: tuple[Alert, ...]
     """All that are not cleared, and those cleared lately."""

@@ -41,8 +41,11 @@ class Feature:
         if self.units == "metres":
             return self.shape
         if self.units == "pixels":
-            corners = pose.to_ground(shapely.get_coordinates(self.shape), 0)
-            return None if np.isnan(corners).any() else shapely.transform(self.shape, lambda _: corners)
+            samples = pose.sample_pixels(33, 19)
+            below_horizon = shapely.multipoints(samples[np.isfinite(pose.to_ground(samples, 0)[:, 0])]).convex_hull
+            part = shapely.transform(self.shape.intersection(below_horizon), lambda points: pose.to_ground(points, 0))
+            whole = isinstance(part, shapely.LineString) if self.is_line else part.area > 0
+            return part if whole and part.is_valid and not part.is_empty else None
         origin = pose.origin
         return origin and shapely.transform(self.shape, lambda points: to_map(points[:, ::-1], origin))
 

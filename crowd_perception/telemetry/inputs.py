@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from crowd_perception.frame import stamp_of
+from crowd_perception.arrays import Floats
+from crowd_perception.frame import SECOND, stamp_of
 from crowd_perception.geometry.lens import Lens
 from crowd_perception.io.messages.topics import CAMERA_INFO
 from crowd_perception.telemetry.frames import FrameTree
@@ -16,6 +17,7 @@ from crowd_perception.telemetry.locator import Locator
 
 _YAW_LOCK, _YAW_IN_VEHICLE_FRAME, _YAW_IN_EARTH_FRAME = 16, 32, 64  # MAVLink's gimbal flags
 _POSE_FRAME_NED, _POSE_FRAME_FRD = 1, 2
+_LEAST_JUMP, _FASTEST = 2.0, 40.0  # m and m/s; MAVROS does not tell of resets
 _UNKNOWN = [math.nan] * 4
 
 
@@ -44,13 +46,11 @@ def camera_info_input(locator: Locator, image_topic: str) -> Input:
 def _read_camera_info(locator: Locator, info: Any, *, rectified: bool) -> None:
     k, p, d = (np.array(getattr(info, name if hasattr(info, name) else name.upper())) for name in "kpd")  # ROS 1 has K
     matrix, distortion = (p.reshape(3, 4)[:, :3], np.zeros(0)) if rectified else (k.reshape(3, 3), d)
-    fisheye = info.distortion_model == "equidistant" and len(distortion) == 4
-    known_model = fisheye or not distortion.any() or len(distortion) in (4, 5, 8, 12, 14)
-    usable = (
-        known_model
-        and np.isfinite([*matrix.flat, *distortion]).all()
-        and min(*matrix.diagonal(), info.width, info.height) > 0
-    )
+    fisheye = info.distortion_model in ("equidistant", "fisheye") and not rectified
+    distortion = np.r_[distortion, np.zeros(4)][:4] if fisheye else distortion
+    radial = info.distortion_model in ("plumb_bob", "rational_polynomial", "") and len(distortion) in (4, 5, 8, 12, 14)
+    finite = np.isfinite([*matrix.flat, *distortion]).all() and min(*matrix.diagonal(), info.width, info.height) > 0
+    usable = finite and (fisheye or radial or not distortion.any())
     locator.lens = Lens((info.width, info.height), matrix, distortion, fisheye) if usable else None
 
 
@@ -65,9 +65,29 @@ def _xyzw(quaternion: Any) -> list[float]:
 class _Reader(ABC):
     def __init__(self, locator: Locator) -> None:
         self._locator = locator
+        self._last: tuple[int, Floats, Floats] | None = (
+            None  # stamp, position and velocity, before any jump is taken out
+        )
 
     @abstractmethod
     def inputs(self) -> list[Input]: ...
+
+    def _position(self, stamp: int, position: Floats, *, reset: bool = False) -> None:
+        """When the estimator resets, its position jumps though the aircraft has not. The jump is taken out."""
+        locator, velocity = self._locator, np.zeros(3)
+        if self._last and np.isfinite(position).all():
+            then, before, velocity = self._last
+            elapsed = (stamp - then) / SECOND
+            jumped = reset or np.linalg.norm(position - before) > _LEAST_JUMP + _FASTEST * abs(elapsed)
+            if jumped and abs(elapsed) < 0.5:
+                locator.jumps = locator.jumps + position - before - velocity * elapsed
+            elif jumped and elapsed > 0:
+                locator.start_new_map()
+            elif elapsed > 0:
+                velocity = (position - before) / elapsed
+        if np.isfinite(position).all():
+            self._last = stamp, position, velocity
+        locator.position.add(stamp, (position - locator.jumps).tolist())
 
     def _fix(self, message: Any) -> None:
         fixed = message.status.status >= 0 and bool(message.latitude or message.longitude)
@@ -98,7 +118,7 @@ class _Mavros(_Reader):
         ]
 
     def _pose(self, message: Any, pose: Any) -> None:
-        self._locator.position.add(stamp_of(message.header.stamp), _xyz(pose.position))
+        self._position(stamp_of(message.header.stamp), np.array(_xyz(pose.position)))
         self._locator.attitude.add(stamp_of(message.header.stamp), _xyzw(pose.orientation))
 
     def _imu(self, message: Any) -> None:
@@ -119,12 +139,7 @@ class _Mavros(_Reader):
 
 
 class _Px4(_Reader):
-    """When the estimator resets, its position jumps though the aircraft has not. The jump is taken out."""
-
-    def __init__(self, locator: Locator) -> None:
-        super().__init__(locator)
-        self._jumps = np.zeros(3)
-        self._last: tuple[int, Any] | None = None
+    _resets: int | None = None
 
     def inputs(self) -> list[Input]:
         return [
@@ -134,19 +149,14 @@ class _Px4(_Reader):
         ]
 
     def _odometry(self, message: Any) -> None:
-        stamp, position = 1000 * (message.timestamp_sample or message.timestamp), np.array(message.position, float)
+        stamp, (north, east, down) = 1000 * (message.timestamp_sample or message.timestamp), message.position
+        position = np.array([east, north, -down], float)
         if message.pose_frame not in (_POSE_FRAME_NED, _POSE_FRAME_FRD):
             position[:] = math.nan
+        self._position(stamp, position, reset=self._resets not in (None, message.reset_counter))
         if np.isfinite(position).all():
-            if self._last and message.reset_counter != self._last[1].reset_counter and 0 <= stamp - self._last[0] < 1e9:
-                then, last = self._last
-                flown = np.nan_to_num(last.velocity) * (last.velocity_frame == last.pose_frame) * (stamp - then) / 1e9
-                self._jumps += position - last.position - flown
-            self._last = stamp, message
-        north, east, down = (position - self._jumps).tolist()
+            self._resets, self._locator.north_known = message.reset_counter, message.pose_frame == _POSE_FRAME_NED
         w, x, y, z = np.array(message.q, float).tolist()
-        self._locator.north_known = message.pose_frame != _POSE_FRAME_FRD
-        self._locator.position.add(stamp, [east, north, -down])
         # axes.from_ned, written out, as this runs for each of up to hundreds of messages a second.
         self._locator.attitude.add(stamp, [value * 0.5**0.5 for value in (x + y, x - y, w - z, w + z)])
 

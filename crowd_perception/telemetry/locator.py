@@ -16,7 +16,7 @@ from crowd_perception.telemetry.frames import FrameTree
 from crowd_perception.telemetry.series import NoPosition, Series
 
 _LOWEST = 1.0  # m above the heads
-_ORIGIN_SLACK = 2.0  # m by which the map may slip on the earth before it is placed anew
+_ORIGIN_SLACK, _MOST_SLIP = 2.0, 10.0  # m by which the map may slip on the earth before it is moved, and given up
 
 
 class Locator:
@@ -37,8 +37,13 @@ class Locator:
         self.field_of_view = Series("focal length", patience=1.5, kept=kept)  # degrees across the long side
         self.lacks = ""
         """What the source itself knows to be missing."""
+        self.jumps = np.zeros(3)
+        """Of the autopilot's position, taken out of `position`."""
         self._origin: Fix | None = None
         self._epoch, self._by_fix = 0, False
+
+    def start_new_map(self) -> None:
+        self._origin, self._epoch = None, self._epoch + 1
 
     def lags(self, stamp: int, frame: str) -> bool:
         """Whether telemetry for this stamp is still to come."""
@@ -72,7 +77,9 @@ class Locator:
             )
         rotation, lens = self._rotation(stamp, frame), self._lens(stamp, size)
         origin = self._origin if self.north_known else None
-        pose = CameraPose(position, rotation, lens, camera.head_height, origin, self._epoch)
+        above_origin = self.position.at(stamp)[2] if self.position else position[2] - camera.takeoff_height
+        offset = self.jumps + np.array([0, 0, above_origin - position[2]])
+        pose = CameraPose(position, rotation, lens, camera.head_height, origin, self._epoch, offset=offset)
         if np.isnan(pose.to_ground(pose.sample_pixels(3, 3), 0)).all():
             raise NoPosition("the camera looks at or above the horizon")
         return pose
@@ -89,7 +96,8 @@ class Locator:
             return np.zeros(2)
         by_fix = self.source != "tf" and not self.position and bool(self.fix)
         if by_fix != self._by_fix:
-            self._by_fix, self._origin, self._epoch = by_fix, None, self._epoch + 1
+            self._by_fix = by_fix
+            self.start_new_map()
         if by_fix:
             self._origin = self._origin or self._fix(stamp)
             return np.asarray(to_map(self.fix.at(stamp)[None], self._origin)[0])
@@ -100,7 +108,10 @@ class Locator:
         )
         with suppress(NoPosition):
             fix = self._fix(stamp)
-            if not self._origin or np.linalg.norm(to_map(np.array([fix]), self._origin) - place) > _ORIGIN_SLACK:
+            slip = np.linalg.norm(to_map(np.array([fix]), self._origin) - place) if self._origin else 0
+            if slip > _MOST_SLIP:
+                self.start_new_map()
+            if not self._origin or slip > _ORIGIN_SLACK:
                 latitude, longitude = to_wgs84(-place[None], fix)[0].tolist()
                 self._origin = latitude, longitude
         return place
@@ -119,7 +130,10 @@ class Locator:
     def _rotation(self, stamp: int, frame: str) -> Floats:
         camera = self._camera
         if self.source == "tf":
-            return self.frames.pose(frame, self.map_frame, stamp)[:3, :3]
+            rotation = self.frames.pose(frame, self.map_frame, stamp)[:3, :3]
+            if "optical" not in frame and max(abs(rotation[2, 0]), rotation[2, 1]) > 0.4:
+                raise NoPosition(f"the images' frame {frame!r} is not an optical one, with z forward and y down")
+            return rotation
 
         def body() -> Rotation:
             return axes.FACING_NORTH if self.source in ("none", "srt") else Rotation.from_quat(self.attitude.at(stamp))

@@ -26,7 +26,7 @@ def uncounted(tracks: Table, persons: Floats, inherited: Floats) -> Floats:
     stood = never_walked(tracks) | (tracks["rest_since"] - tracks["born"] > _RECOGNITION_TIME)
     # On ground that was surveyed, somebody who is barely seen was more often missed before than has just come.
     clear = np.where(stood & tracks["surveyed"], ((persons - _FAINT) / (_CLEAR - _FAINT)).clip(0, 1), 1)
-    new = np.where(stood & (tracks["credit"] > 0), np.minimum(persons, 1) - 2 * tracks["credit"], persons)
+    new = np.where(tracks["credit"] > 0, np.minimum(persons, 1) - 2 * tracks["credit"], persons)
     return np.asarray(clear * (new - inherited).clip(0))
 
 

@@ -24,6 +24,7 @@ from crowd_perception.tracking.succession import successions
 from crowd_perception.tracking.table import TRACK, confidences
 
 _SIZE_PER_RADIUS = 3.0  # where the weights tell no sizes
+_USUAL_STEP = SECOND // 3
 _SLACK = 0.01  # of the long side; how far the ground may seem to move
 
 
@@ -41,14 +42,19 @@ class TrackerStage:
         self._previous: CameraMotion | None = None
         self._reference: tuple[int, int] | None = None  # its stamp, and how many heads it had
         self._lately: deque[tuple[int, CameraMotion]] = deque(maxlen=32)
+        self._first: int | None = None
+        self._stamp: int | None = None
+        self._skew = 0  # of the tracker's own clock, which goes on where the stamps stand still
         self._ended = self._unique_count = 0.0
 
     def process(self, frame: Association) -> Tracks:
         self._timeline.advance(frame.stamp)
+        self._skew += _USUAL_STEP * (frame.stamp == self._stamp)
+        self._stamp, frame = frame.stamp, replace(frame, stamp=frame.stamp + self._skew, heads=self._completed(frame))
         if frame.motion.quality is MotionQuality.UNKNOWN:
             return self._report(np.zeros(len(self._tracks), bool), frame)
 
-        frame = replace(frame, heads=self._completed(frame))
+        self._first = frame.stamp if self._first is None else self._first
         self._follow_camera(frame.motion, frame.stamp)
         rows, heads = self._pairs(frame)
         seen = self._tracks[rows]
@@ -59,7 +65,7 @@ class TrackerStage:
             self._start_tracks(frame)
             self._consult_ground(frame)
             self._count(frame.stamp, ending=frame.stamp - self._tracks["seen"] > self._settings.memory * SECOND)
-            self._reference = frame.stamp, len(frame.heads)
+            self._reference = self._stamp, len(frame.heads)
             self._lately.append((frame.stamp, frame.motion))
         return self._report(self._tracks["seen"] == frame.stamp, frame)
 
@@ -102,7 +108,7 @@ class TrackerStage:
         motions = (frame.motion.from_earlier(earlier) for stamp, earlier in self._lately if stamp >= lately)
         new = sightings.new_tracks(self._tracks, frame, since=[motion for motion in motions if motion is not None])
         new["key"] = self._last_key + 1 + np.arange(len(new))
-        if self._settings.ground_memory:
+        if self._settings.ground_memory and self._first is not None and lately > self._first:
             new["surveyed"] = surveyed(new["head"], frame.motion.places, before=lately, size=frame.size)
         self._tracks, self._last_key = np.concatenate([self._tracks, new]), self._last_key + len(new)
 
@@ -142,7 +148,7 @@ class TrackerStage:
         self._last_id += len(unnamed)
         heads, velocities, pose = tracks["head"][shown], tracks["velocity"][shown], frame.location.pose
         return Tracks(
-            stamp=frame.stamp,
+            stamp=frame.stamp - self._skew,
             ids=tracks["id"][shown],
             positions=heads.astype(np.float32),
             velocities=velocities.astype(np.float32),

@@ -28,12 +28,13 @@ class Corpus:
         self.validation: list[list[Clip]] = []
         for source in sources:
             clips = read_dataset(root / source.path)
-            kept = [clip for clip in clips if not is_held_out(clip, source.held_out)]
+            share = source.held_out * (len({clip.scene for clip in clips}) > 1)  # a lone scene cannot be spared
+            kept = [clip for clip in clips if not is_held_out(clip, share)]
             if not kept:
                 raise InputError(f"{root / source.path}: every scene is held out; lower this source's held_out")
             self.tells_sizes |= source.packed or kept[0].frames[0].sizes is not None
             self.training.append(kept[rank::processes] or kept)
-            self.validation.append([clip for clip in clips if is_held_out(clip, source.held_out)])
+            self.validation.append([clip for clip in clips if is_held_out(clip, share)])
         self.favour({})
         self._source_shares = _shares([source.share for source in sources])
         self._cache: dict[Path, Picture] = {}

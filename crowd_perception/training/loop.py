@@ -156,7 +156,9 @@ def _restore(path: Path, task: Task, optimiser: torch.optim.Optimizer) -> int:
             raise WeightsError(f"{path}: trained on top of another density network; move its folder away to redo it")
         task.load_state_dict({key[5:]: tensor for key, tensor in tensors.items() if key.startswith("task.")})
     except (SafetensorError, RuntimeError, KeyError) as error:
-        raise WeightsError(f"{path}: not a checkpoint of this task") from error
+        raise WeightsError(
+            f"{path}: not a checkpoint of this task; give the weights beside it as --start, with a new --out"
+        ) from error
     parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
     state = optimiser.state_dict()
     for key, tensor in tensors.items():

@@ -9,7 +9,6 @@ import pytest
 from overhead import box, feature, with_zones
 from rosbags.convert.commands import command as convert
 from rosbags.highlevel import AnyReader
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from crowd_perception import Settings, analyze, open_footage
 from crowd_perception.errors import InputError, OutputError
@@ -18,30 +17,18 @@ from crowd_perception.frame import SECOND
 from crowd_perception.io.bags import BagWriter
 from crowd_perception.io.messages.images import image_fields
 from crowd_perception.io.messages.safety import alerts_of
-from crowd_perception.io.messages.types import header_fields, message_types, time_fields
+from crowd_perception.io.messages.types import header_fields, time_fields
 
 IMAGE, FFMPEG, FOXGLOVE = (
     "sensor_msgs/msg/Image",
     "ffmpeg_image_transport_msgs/msg/FFMPEGPacket",
     "foxglove_msgs/msg/CompressedVideo",
 )
-TYPES = get_typestore(Stores.EMPTY)
-TYPES.register(message_types().fielddefs)
-TYPES.register(
-    get_types_from_msg(
-        "std_msgs/Header header\nint32 width\nint32 height\nstring encoding\nuint64 pts\nuint8 flags\n"
-        "bool is_bigendian\nuint8[] data",
-        FFMPEG,
-    )
-)
-TYPES.register(
-    get_types_from_msg("builtin_interfaces/Time timestamp\nstring frame_id\nuint8[] data\nstring format", FOXGLOVE)
-)
 GREYS = [np.full((64, 96, 3), 20 * index, np.uint8) for index in range(12)]
 
 
 def write(path, messages):
-    with closing(BagWriter(path, TYPES)) as bag:
+    with closing(BagWriter(path)) as bag:
         for index, (topic, kind, fields) in enumerate(messages):
             bag.write(topic, kind, SECOND + index * SECOND // 10, fields)
     return path

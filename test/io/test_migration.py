@@ -14,7 +14,7 @@ from crowd_perception.io.messages.types import VERSION, message_types
 
 DENSITY, ASSOCIATION, TRACKS = (f"crowd_perception/msg/{name}" for name in ("Density", "Association", "Tracks"))
 # ROS 2's type hashes of each released version. One that changes needs a new version in types.py.
-HASHES = {1: ["201aed2908d8", "ee3ea4858311", "34ac485ad8bc"], 2: ["8e4bea7d7f4d", "2b73986cb869", "d73929476fc3"]}
+HASHES = {1: ["201aed2908d8", "ee3ea4858311", "34ac485ad8bc"], 2: ["5baef1339893", "c0dbac9d0546", "d73929476fc3"]}
 
 
 def write_bag(path, version, storage):

@@ -106,3 +106,38 @@ def test_the_pilot_hears_the_gravest_first_and_not_too_often(tmp_path):
     ]
     assert np.diff([one[0] for one in sent]).min() >= 3
     assert "Sudtor" in sent[0][2] and len(sent[0][2]) == 49
+
+
+@pytest.mark.parametrize("glitch", [{"location": Location(None, "the position is stale")}, {"doubts": Doubt.BLURRED}])
+def test_a_bad_frame_now_and_then_only_delays_an_alert(glitch):
+    assert story(watch(*[(2, DENSE, {}), (0.2, NOBODY, glitch)] * 2))[0][0] == pytest.approx(3.2, abs=0.3)
+
+
+def test_a_dense_group_that_walks_raises_one_alert():
+    results = watch(*[(0.2, lattice(5, 2.4, (0.24 * step - 6, 0)), {}) for step in range(30)])
+    assert [alert.id for alert in results[-1].alerts] == [1]
+
+
+def test_a_zone_that_cannot_be_placed_is_named(tmp_path):
+    settings = with_zones(tmp_path, feature("Pit", box(11, 48, 11.001, 48.001)), units="degrees")
+    nowhere = Location(pose_of(camera_over(), origin=None), "")
+    assert [watch((1, DENSE, options), settings=settings)[-1].unplaced for options in ({}, {"location": nowhere})] == [
+        (),
+        ("Pit",),
+    ]
+
+
+def test_a_zone_in_pixels_may_reach_the_horizon(tmp_path):
+    settings = with_zones(tmp_path, feature("All", box(0, 0, 959, 539), critical=1.2), units="pixels")
+    (alert,) = watch((4, lattice(1.6), {"camera": camera_over(height=8, tilt=25)}), settings=settings)[-1].alerts
+    assert (alert.zone, alert.level.name) == ("All", "CRITICAL")
+
+
+def test_the_pilot_is_told_of_lasting_blindness():
+    texts = PilotTexts(interval=3)
+    sent = {
+        second: text[1]
+        for second in range(1, 200)
+        if (text := texts.next([], second * SECOND, blind="set camera.tilt"))
+    }
+    assert sent == {11: "Crowd blind: set camera.tilt", 131: "Crowd blind: set camera.tilt"}

@@ -42,8 +42,8 @@ def fix(t):
     return 48 + (2 * t - 5) / 111_190, 11 + (t - 3) / 74_625
 
 
-def mavros(t, header, *, altitude=500.0):
-    pose = pose_fields([t - 3, 2 * t - 5, 20], quaternion(60, 10, 0))
+def mavros(t, header, *, altitude=500.0, jump=0):
+    pose = pose_fields([t - 3 + jump * (t > 0.8), 2 * t - 5, 20], quaternion(60, 10, 0))
     yield "mavros/local_position/pose", "geometry_msgs/msg/PoseStamped", {"header": header, "pose": pose}
     yield "mavros/imu/data", "sensor_msgs/msg/Imu", {"header": header, "orientation": pose["orientation"]}
     place = {"latitude": fix(t)[0], "longitude": fix(t)[1], "altitude": altitude}
@@ -112,6 +112,7 @@ SOURCES = {
     "px4": px4,
     "tf": tf,
     "px4 with an estimator reset": lambda *at: px4(*at, reset_at=0.8),
+    "mavros with an estimator reset": lambda *at: mavros(*at, jump=40),
     "GPS altitude 48 m off": lambda *at: mavros(*at, altitude=548),
 }
 

@@ -69,3 +69,16 @@ def test_the_memory_is_bounded(monkeypatch):
         count = tracker.process(frame).unique_count
     assert count == pytest.approx(100)
     assert 0 < len(tracker._ground) <= 30
+
+
+def test_who_is_recognised_and_then_walks_off_is_counted_once():
+    who = [[] if 25 <= index < 40 else [7] for index in range(55)]
+    frames = (
+        association(i, [300 + 16 * max(i - 42, 0), 300] * len(one), who=one, places=[0]) for i, one in enumerate(who)
+    )
+    assert tracked(frames)[-1].unique_count == pytest.approx(1)
+
+
+def test_the_count_does_not_depend_on_where_the_stamps_start():
+    frames = [association(start, [300, 300], who=[1], persons=0.55, places=[0]) for start in (0, 10**6)]
+    assert [tracked([one])[0].unique_count for one in frames] == pytest.approx([0.55, 0.55])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from builders import association as frame
@@ -85,3 +87,11 @@ def test_people_who_come_and_go_through_a_door_in_mid_view_are_each_counted():
         person, step = divmod(index, 12)
         frames.append(frame(index, [400 + 16 * (step if person % 2 else 11 - step), 200], who=[person]))
     assert run(frames)[-1].unique_count == pytest.approx(5, abs=0.05)
+
+
+def test_tracks_end_although_the_stamps_stand_still():
+    last = run(
+        replace(frame(index, TEN, pan=60 * index), stamp=5) if index < 7 else replace(frame(index, []), stamp=5)
+        for index in range(9)
+    )[-1]
+    assert (last.stamp, len(last), last.unique_count) == (5, 0, pytest.approx(10))

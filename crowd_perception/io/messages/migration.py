@@ -14,6 +14,8 @@ from rosbags.typesys import TypesysError
 from crowd_perception.errors import InputError, OutputError
 from crowd_perception.io.messages.types import PACKAGE, VERSION, message_types
 
+_NO_HASH = "RIHS01_" + "0" * 64
+
 
 def migrate_bag(source: Path, target: Path) -> int:
     """Write an MCAP copy in which new fields are empty or 0, and all else is as it was. Return its messages."""
@@ -38,6 +40,8 @@ def _route(connection: Connection, writer: Writer) -> tuple[Connection, Callable
     add = partial(
         writer.add_connection, connection.topic, name, offered_qos_profiles=connection.ext.offered_qos_profiles
     )
+    if not name.startswith(PACKAGE) and not connection.digest and name not in today.types:
+        return add(msgdef=connection.msgdef.data, rihs01=_NO_HASH), bytes
     if not name.startswith(PACKAGE):
         return add(typestore=today, msgdef=connection.msgdef.data or None, rihs01=connection.digest or None), bytes
     for version in range(1, VERSION + 1):

@@ -150,6 +150,7 @@ def _location_of(message: Any, size: tuple[int, int]) -> Location:
             origin=tuple(sent.origin) or None,
             epoch=sent.epoch,
             velocity=np.array(sent.velocity),
+            offset=np.array(sent.offset),
         )
         for sent in message.pose
     )

@@ -23,6 +23,7 @@ class SafetyMessages:
         self._frame, self._margin = settings.telemetry.map_frame, settings.safety.keep_out_margin
         self._sent: dict[str, int] = {}
         self._news: object = None
+        self._offset = np.zeros(3)  # planners work in the autopilot's frame
 
     def of(self, safety: Safety) -> Iterator[tuple[topics.Topic, Fields]]:
         def due(topic: topics.Topic, seconds: float, *, anyway: bool = False) -> bool:
@@ -37,7 +38,8 @@ class SafetyMessages:
             yield topics.ALERTS, header | {"blind": safety.reason, "alerts": list(map(_alert_fields, safety.alerts))}
         if due(topics.ZONES, 0.19):
             states = {"zones": list(map(vars, safety.zones)), "lines": list(map(vars, safety.lines))}
-            yield topics.ZONES, header | states | {"doubts": safety.doubts}
+            yield topics.ZONES, header | states | {"unplaced": safety.unplaced, "doubts": safety.doubts}
+        self._offset = safety.pose.offset if safety.pose else self._offset
         if not (grid := safety.grid):
             return
         if due(topics.GRID, max(1, 5 * grid.density.size / _GRID_BYTES_A_SECOND)):
@@ -47,12 +49,17 @@ class SafetyMessages:
             info = {"resolution": grid.cell_size, "width": cells.shape[1], "height": cells.shape[0]}
             yield (
                 topics.KEEP_OUT,
-                header | {"data": cells, "info": info | {"origin": pose_fields((*corner, 0), (0, 0, 0, 1))}},
+                header
+                | {
+                    "data": cells,
+                    "info": info | {"origin": pose_fields(np.r_[corner, 0] + self._offset, (0, 0, 0, 1))},
+                },
             )
             if advice := stand_off(safety, grid, self._margin):
                 yield (
                     topics.STAND_OFF,
-                    header | {"pose": pose_fields(advice[0], Rotation.from_euler("z", advice[1]).as_quat())},
+                    header
+                    | {"pose": pose_fields(advice[0] + self._offset, Rotation.from_euler("z", advice[1]).as_quat())},
                 )
 
 
@@ -72,7 +79,7 @@ def alerts_of(message: Any) -> list[Alert]:
             state=AlertState(sent.state),
             level=Level(sent.level),
             peak_level=Level(sent.peak_level),
-            place=tuple(sent.place),
+            place=tuple(sent.place) or None,
             fix=tuple(sent.fix) or None,
             raised=stamp_of(sent.raised),
             changed=stamp_of(sent.changed),

@@ -36,6 +36,10 @@ _FOREIGN = {
     "mavros_msgs/msg/GimbalDeviceAttitudeStatus": "std_msgs/Header header; uint8 target_system; uint8 target_component;"
     "uint16 flags; geometry_msgs/Quaternion q; float32 angular_velocity_x; float32 angular_velocity_y;"
     "float32 angular_velocity_z; uint32 failure_flags",
+    "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": "std_msgs/Header header; int32 width; int32 height;"
+    "string encoding; uint64 pts; uint8 flags; bool is_bigendian; uint8[] data",
+    "foxglove_msgs/msg/CompressedVideo": "builtin_interfaces/Time timestamp; string frame_id; uint8[] data;"
+    "string format",
     "mavros_msgs/msg/StatusText": "std_msgs/Header header; uint8 severity; string text",
 }
 
@@ -75,6 +79,8 @@ def _built(store: Typestore, name: str, fields: Fields) -> object:
             values.append(_built(store, description, given or {}))
         elif description[0][0] == Nodetype.NAME:
             values.append([_built(store, description[0][1], one) for one in given or ()])
+        elif description[0][1][0] == "string":
+            values.append(list(given or ()))
         else:
             given = np.zeros(description[1] * (kind == Nodetype.ARRAY)) if given is None else given
             values.append(np.ravel(np.asarray(given, description[0][1][0])))
