@@ -3,6 +3,7 @@
 density:
   steps: 1000
   batch: 16
+  optimiser: soap
   learning_rate: 0.0004
   settled: 1
   validate_every: 250
@@ -12,6 +13,7 @@ association:
   steps: 500
   batch: 6
   crop: 384
+  optimiser: soap
   learning_rate: 0.001
   validate_every: 250
   sources: [{path: .}]

@@ -1,4 +1,4 @@
-# The first of the two recipes of the shipped weights. docs/training.md says what each folder holds.
+# The first of the three recipes of the shipped weights. docs/model_card.md says what each folder holds.
 seed: 0
 cache_gb: 5
 

@@ -11,7 +11,7 @@ from crowd_perception.density.doubts import find_doubts
 from crowd_perception.density.grid import DENSITY_STRIDE, DESCRIPTOR_STRIDE, cells_to_pixels
 from crowd_perception.density.heads import descriptor_cells, find_heads, sizes_at
 from crowd_perception.density.looks import LookNetwork, patches
-from crowd_perception.density.maps import pad_picture, without_haze
+from crowd_perception.density.maps import pad_picture, without_haze, without_strays
 from crowd_perception.density.network import FrameNetwork
 from crowd_perception.density.result import DensityMap, Descriptors, Doubt, Heads
 from crowd_perception.density.zoom import zoomed
@@ -51,9 +51,11 @@ class Estimator:
         density, log_sizes, descriptors_at = self._backend(pad_picture(seen), concurrent=concurrent)
         rows, columns = (-(-side // DENSITY_STRIDE) for side in seen.shape[:2])
         density = without_haze(density[:rows, :columns])
+        points, persons = find_heads(density, self._settings.head_threshold)
+        density, kept = without_strays(density, points, persons)
+        points, persons = points[kept], persons[kept]
         cells, cell_persons = descriptor_cells(density, self._settings.descriptor_threshold)
 
-        points, persons = find_heads(density, self._settings.head_threshold)
         sizes = sizes_at(log_sizes, points) * self._knows_sizes
         heads = Heads(
             positions=cells_to_pixels(points, 1 / zoom).astype(np.float32),

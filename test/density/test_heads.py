@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crowd_perception.density.heads import descriptor_cells, find_heads, nearest_marked
-from crowd_perception.density.maps import without_haze
+from crowd_perception.density.maps import without_haze, without_strays
 from crowd_perception.training.density_task import density_target
 
 
@@ -39,3 +39,10 @@ def test_empty_ground_has_no_heads_or_descriptors():
 def test_marked_cells_are_ranked_in_reading_order(seed):
     marked = np.random.default_rng(seed).random((9, 13)) < 0.2
     assert nearest_marked(marked)[1][marked].tolist() == list(range(marked.sum()))
+
+
+@pytest.mark.parametrize(("clear", "count"), [(0, 0), (1, 1), (5, 5.4)])
+def test_a_faint_head_counts_only_among_clear_ones(clear, count):
+    others = np.array([(14.0 + 24 * index, 20) for index in range(clear)]).reshape(-1, 2)
+    density = density_target(others, 128) + 0.4 * density_target(np.array([[64.0, 100]]), 128)
+    assert without_strays(density, *find_heads(density, 0.2))[0].sum() == pytest.approx(count, abs=0.01)
