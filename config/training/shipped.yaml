@@ -1,15 +1,16 @@
 # The last of the three recipes of the shipped weights, started from the result of settle.yaml.
-seed: 2
+seed: 3
 cache_gb: 5.5
 
 density:
-  steps: 13000
-  batch: 32
+  steps: 18000
+  batch: 48
+  bf16: true
   optimiser: soap
   learning_rate: 0.001
   settled: 1
-  checkpoint_every: 200
-  validate_every: 2000
+  checkpoint_every: 250
+  validate_every: 3000
   sources:
     - {path: visdrone, share: 46, zoom: [0.7, 2.0], on_people: 0.06, on_suspects: 0.85, held_out: 0.06}
     - {path: shanghaitech_b, share: 28, zoom: [0.65, 1.7], on_people: 0.05, on_suspects: 0.6, held_out: 0.08}

@@ -36,7 +36,16 @@ class Conv(nn.Module):
         self.relu = relu
 
     def forward(self, x: Tensor) -> Tensor:
-        x = self.bn(self.conv(x))
+        if self.conv.kernel_size[0] == 5 and torch.is_autocast_enabled("cpu"):
+            with torch.autocast("cpu", enabled=False):  # their gradients take ten times as long in bf16
+                return self.forward(x.float()).to(x.dtype)
+        if self.bn.training:
+            x = self.bn(self.conv(x))
+        else:  # fixed statistics fold into the kernel, which saves a pass over the features
+            conv, bn = self.conv, self.bn
+            gain = bn.weight * (bn.get_buffer("running_var") + bn.eps).rsqrt()
+            kernel, bias = conv.weight * gain[:, None, None, None], bn.bias - gain * bn.get_buffer("running_mean")
+            x = functional.conv2d(x, kernel, bias, conv.stride, conv.padding, groups=conv.groups)
         return functional.relu(x, inplace=True) if self.relu else x
 
 
@@ -95,7 +104,7 @@ class DensityNetwork(nn.Module):
         fine = self.blocks[1](self.blocks[0](self.stem(x)))
         coarse = self.blocks[2](fine)
         merged = self.merge(self.lateral_fine(fine) + self.lateral_coarse(coarse))
-        density = functional.softplus(functional.pixel_shuffle(self.head(merged), 2)[:, 0]) / 4
+        density = functional.softplus(functional.pixel_shuffle(self.head(merged).float(), 2)[:, 0]) / 4
         return density, Features(x, fine, coarse, merged)
 
 
@@ -129,7 +138,7 @@ class SizeHead(nn.Module):
     def forward(self, features: Features) -> Tensor:
         """Return (B, H/8, W/8) natural logarithms of pixels."""
         x: Tensor = doubled(self.coarse(features.coarse)) + self.merged(features.merged)
-        return 3.5 + x[:, 0] / 4
+        return 3.5 + x[:, 0].float() / 4
 
 
 class FrameNetwork(nn.Module):

@@ -17,6 +17,7 @@ from crowd_perception.networks import Networks
 from crowd_perception.training import augment
 from crowd_perception.training.corpus import Corpus
 from crowd_perception.training.loop import Task
+from crowd_perception.training.recipe import Schedule
 
 HEAD_SIGMA = 3.0  # px
 PATCH_WEIGHTS = {8: 0.5, 32: 1.0}  # side of a patch in cells: weight of its count error
@@ -63,10 +64,11 @@ def density_loss(density: Tensor, target: Tensor) -> Tensor:
 
 
 class DensityTask(Task):
-    def __init__(self, networks: Networks, corpus: Corpus, crop: int, *, sized: bool) -> None:
+    def __init__(self, networks: Networks, corpus: Corpus, schedule: Schedule, *, sized: bool) -> None:
         """`sized` says whether the size head is trained already."""
         super().__init__(networks.architecture)
-        self.density, self.size, self.corpus, self.crop = networks.density, networks.size, corpus, crop
+        self.density, self.size, self.corpus = networks.density, networks.size, corpus
+        self.crop, self.bf16 = schedule.crop, schedule.bf16
         self.sized = sized or corpus.tells_sizes
         self._spacings: dict[Path, Floats] = {}
 
@@ -106,8 +108,10 @@ class DensityTask(Task):
 
     def forward(self, rng: np.random.Generator, count: int) -> Tensor:
         pictures, densities, sizes = self.examples(rng, count)
-        density, features = self.density(pictures)
-        return density_loss(density, densities) + SIZE_WEIGHT * size_loss(self.size(features), sizes)
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
+            density, features = self.density(pictures)
+            log_sizes = self.size(features)
+        return density_loss(density, densities) + SIZE_WEIGHT * size_loss(log_sizes, sizes)
 
     def validate(self) -> dict[str, float]:
         """The count MAE of each source's held-out pictures."""

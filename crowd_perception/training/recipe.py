@@ -30,6 +30,7 @@ class Schedule(YamlModel):
     learning_rate: PositiveFloat
     backbone_share: PositiveFloat = Field(1.0, description="Of the learning rate, for ResNet-50")
     optimiser: Literal["adam", "soap"] = "adam"
+    bf16: bool = Field(False, description="Halves the density task's time on processors that have bf16")
     crop: int = Field(256, ge=128, multiple_of=128, description="Side of a training picture, px")
     settled: float = Field(0.45, ge=0, le=1, description="Last share of the steps, with batch normalisation fixed")
     checkpoint_every: PositiveInt = Field(250, description="Steps between checkpoints")

@@ -38,7 +38,7 @@ def train(recipe: Recipe, *, data: Path, out: Path, start: Path | None = None) -
             _claim(out, data, start)
         if schedule := recipe.density:
             corpus, folder = _corpus(recipe, schedule, data, worker), out / "density"
-            task = DensityTask(networks, corpus, schedule.crop, sized="size" in trained)
+            task = DensityTask(networks, corpus, schedule, sized="size" in trained)
             if not start and not (folder / CHECKPOINT).exists():
                 start_from_imagenet(networks.density, task.examples(np.random.default_rng(recipe.seed), 64)[0])
             task.to(worker.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
