@@ -5,6 +5,7 @@
     runtime:
       weights: ""                  # a file made by `crowd-perception train`; empty for the shipped weights
       backend: auto                # openvino, torch or cuda; auto takes cuda if there is a GPU, else openvino
+      precision: auto              # or f32; auto takes bf16 where the processor has it, and f16 on cuda
     density:
       max_side: 2048               # larger pictures are shrunk to this long side, px [256, 4096]
       auto_zoom: true              # resize pictures, up to 1080p, to suit the size of the people in them

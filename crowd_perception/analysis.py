@@ -43,7 +43,7 @@ def analyze(
     check_free(out, overwrite=overwrite, inputs=[footage.path, Path(settings.safety.zones).expanduser()])
     read_features(settings.safety)
 
-    from crowd_perception.pipeline import Pipeline  # after the checks, as torch takes seconds to load
+    from crowd_perception.pipeline import Pipeline  # after the checks, as it is slow to load
 
     results = Pipeline(settings).run(footage)
     return write_results(results, footage, out, settings=settings, video=video, bag=bag, progress=progress)

@@ -6,8 +6,7 @@ from torch import nn
 
 from crowd_perception.architecture import Architecture
 from crowd_perception.association.network import Matcher
-from crowd_perception.density.looks import LookNetwork
-from crowd_perception.density.network import DensityNetwork, DescriptorHead, SizeHead
+from crowd_perception.density.network import DensityNetwork, DescriptorHead, LookNetwork, SizeHead
 from crowd_perception.density.resnet import ResNetDescriptors
 from crowd_perception.weights import architecture_in, load_network, networks_in
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from crowd_perception.association.stage import AssociationStage
-from crowd_perception.density.backends import CONCURRENT_PICTURES
 from crowd_perception.density.estimator import Estimate
 from crowd_perception.density.result import Density
 from crowd_perception.density.stage import DensityStage
@@ -13,6 +12,7 @@ from crowd_perception.density.zoom import LAG
 from crowd_perception.errors import InputError
 from crowd_perception.frame import Frame
 from crowd_perception.result import FrameResult
+from crowd_perception.runtime import CONCURRENT_PICTURES, Pace
 from crowd_perception.safety.stage import SafetyStage
 from crowd_perception.settings import Settings
 from crowd_perception.tracking.stage import TrackerStage
@@ -55,8 +55,8 @@ class Pipeline:
                 except InputError:
                     yield from finish(keep=0)  # the frames before the damage are good
                     raise
-                zoom = self._density.zoom_for(frame, ahead=len(waiting))
-                waiting.append((frame, workers.submit(self._density.estimator, frame.picture, zoom, concurrent=True)))
+                zoom = self._density.zoom_for(frame, ahead=len(waiting), pace=Pace.CONCURRENT)
+                waiting.append((frame, workers.submit(self._density.estimator, frame.picture, zoom, Pace.CONCURRENT)))
                 yield from finish(keep=LAG - 1)
             yield from finish(keep=0)
 

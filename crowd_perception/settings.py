@@ -14,6 +14,9 @@ class RuntimeSettings(YamlModel):
     backend: Literal["auto", "openvino", "torch", "cuda"] = Field(
         "auto", description="openvino or torch on the CPU, or cuda; auto takes cuda if there is a GPU, else openvino"
     )
+    precision: Literal["auto", "f32"] = Field(
+        "auto", description="Of the density network; auto takes bf16 where the processor has it, and f16 on cuda"
+    )
 
     @property
     def weights_path(self) -> Path:

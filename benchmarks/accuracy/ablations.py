@@ -21,8 +21,8 @@ def without_positions(matcher: Matcher) -> None:
     """Only the choice of neighbours still knows where a descriptor is."""
 
     def blind(_: Matcher, inputs: Any) -> Any:
-        vectors, graph = inputs
-        return vectors, graph._replace(positions=0 * graph.positions, features=graph.features * torch.eye(4)[2])
+        *vectors, graph = inputs
+        return *vectors, graph._replace(positions=0 * graph.positions, features=graph.features * torch.eye(4)[2])
 
     matcher.register_forward_pre_hook(blind)
 
@@ -56,13 +56,16 @@ class Variant:
     settings: dict[str, dict[str, Any]] = field(default_factory=dict)
     every: int = 1
     on_density: Callable[[Density], Density] = lambda frame: frame
-    on_matcher: Callable[[Matcher], None] = lambda _: None
+    on_matcher: Callable[[Matcher], None] | None = None
     on_association: Callable[[Association], Association] = lambda frame: frame
 
     def run(self, frames: Sequence[Density], weights: str) -> Iterator[tuple[Association, Tracks]]:
-        settings = Settings(runtime={"weights": weights, "backend": "torch"}, **self.settings)
+        settings = Settings(
+            runtime={"weights": weights, "backend": "torch" if self.on_matcher else "auto"}, **self.settings
+        )
         stage, tracker = AssociationStage(settings), TrackerStage(settings)
-        self.on_matcher(stage.matcher)
+        if self.on_matcher:
+            self.on_matcher(stage.matcher.module.matcher)
         for frame in frames[:: self.every]:
             association = self.on_association(stage.process(self.on_density(frame)))
             yield association, tracker.process(association)

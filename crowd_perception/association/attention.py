@@ -11,10 +11,11 @@ def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
 
 
-def offset_features(offsets: Tensor) -> Tensor:
-    """Describe (..., 2) offsets in pixels, finely when short and coarsely when long, as (..., OFFSET_FEATURES)."""
-    length = (offsets.square().sum(-1, keepdim=True) + 4).sqrt()
-    return torch.cat([offsets / (length + 16) * 2, (length / 16).log(), 8 / (length + 2)], -1)
+def offset_features(positions: Tensor, neighbours: Tensor) -> Tensor:
+    """Describe the offsets to (N, K) neighbours, finely when short and coarsely when long: (N, OFFSET_FEATURES, K)."""
+    x, y = (gather(axis, neighbours) - axis[:, None] for axis in positions.unbind(1))
+    length = (x * x + y * y + 4).sqrt()
+    return torch.stack([2 * x / (length + 16), 2 * y / (length + 16), (length / 16).log(), 8 / (length + 2)], 1)
 
 
 def gather(rows: Tensor, indices: Tensor) -> Tensor:
@@ -31,20 +32,29 @@ class NeighbourAttention(nn.Module):
 
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
-        self.heads, seen = heads, heads * (width + OFFSET_FEATURES)
+        self.width, self.heads, seen = width, heads, heads * (width + OFFSET_FEATURES)
         self.norm = nn.LayerNorm(width)
         self.query = nn.Linear(width, seen)
         self.update = mlp(width + seen, 2 * width, width)
 
     def forward(self, x: Tensor, neighbours: Tensor, offsets: Tensor) -> Tensor:
-        """x: (N, width); neighbours: (N, K); offsets: (N, K, OFFSET_FEATURES). Returns (N, width)."""
+        """x: (N, width); neighbours: (N, K); offsets: (N, OFFSET_FEATURES, K). Returns (N, width)."""
         normed = self.norm(x)
         others = gather(normed, neighbours)
-        by_look, by_offset = self.query(normed).view(len(x), self.heads, -1).split([x.shape[1], OFFSET_FEATURES], -1)
-        attention = (by_look @ others.mT * x.shape[1] ** -0.5 + by_offset @ offsets.mT).softmax(-1)
-        message = [(attention @ others).flatten(1), (attention @ offsets).flatten(1)]
+        by_look, by_offset = (
+            functional.linear(normed, gain * weight.flatten(0, 1), gain * bias.flatten()).unflatten(1, (self.heads, -1))
+            for gain, weight, bias in zip(
+                (self.width**-0.5, 1.0), *map(self._parts, self.query.parameters()), strict=True
+            )
+        )
+        attention = (by_look @ others.transpose(1, 2) + by_offset @ offsets).softmax(-1)
+        message = [(attention @ others).flatten(1), (attention @ offsets.transpose(1, 2)).flatten(1)]
         update: Tensor = self.update(torch.cat([normed, *message], 1))
         return x + update
+
+    def _parts(self, rows: Tensor) -> list[Tensor]:
+        """The query's rows that ask about looks, and those that ask about offsets."""
+        return rows.unflatten(0, (self.heads, -1)).split_with_sizes([self.width, OFFSET_FEATURES], 1)
 
 
 class DenseAttention(nn.Module):
@@ -57,7 +67,8 @@ class DenseAttention(nn.Module):
     def forward(self, x: Tensor, split: int, cross: bool) -> Tensor:
         """x: (N + M, width), of which `split` = N are the earlier frame's. Returns the same shape."""
         normed = self.norm(x)
-        frames = self.project(normed).view(1, len(x), 3, self.heads, -1).permute(2, 0, 3, 1, 4).tensor_split([split], 3)
+        parts = self.project(normed)[None].unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        frames = parts[:, :, :, :split], parts[:, :, :, split:]
         messages = [
             functional.scaled_dot_product_attention(own[0], other[1], other[2])[0].transpose(0, 1).flatten(1)
             for own, other in zip(frames, frames[::-1] if cross else frames, strict=True)

@@ -4,12 +4,10 @@ Once camera motion is removed, a person is near where they were. Keeping only ea
 neighbours makes attention and transport linear in the number of people instead of quadratic.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from scipy.spatial import KDTree
-from torch import Tensor
 
 from crowd_perception.arrays import Floats, Ints
 from crowd_perception.geometry.homography import transform
@@ -19,15 +17,14 @@ NODE_FEATURES = 4
 
 
 class Graph(NamedTuple):
-    """The N descriptors of the earlier frame, followed by the M of the later one."""
+    """The N descriptors of the earlier frame, followed by the M of the later one. Arrays, or tensors in a network."""
 
-    positions: Tensor  # (N + M, 2) pixels of the later frame
-    features: Tensor  # (N + M, NODE_FEATURES) centred position, density, and depth inside the other view
-    same_frame: Tensor  # (N + M, K) neighbours
-    other_frame: Tensor  # (N + M, K) neighbours
-    earlier: Tensor  # (E,) ends in 0..N of the candidate matches
-    later: Tensor  # (E,) ends in 0..M
-    split: int  # N
+    positions: Any  # (N + M, 2) pixels of the later frame
+    features: Any  # (N + M, NODE_FEATURES) centred position, density, and depth inside the other view
+    same_frame: Any  # (N + M, K) neighbours
+    other_frame: Any  # (N + M, K) neighbours
+    earlier: Any  # (E,) ends in 0..N of the candidate matches
+    later: Any  # (E,) ends in 0..M
 
 
 def build_graph(
@@ -38,9 +35,8 @@ def build_graph(
     size: tuple[float, float],
     neighbours: int,
     all_pairs: bool,
-    device: torch.device,
 ) -> Graph:
-    """`motion` maps the earlier frame's pixels to the later's. Neither frame may be without descriptors."""
+    """`motion` maps the earlier frame's pixels to the later's, both the network's. Neither may lack descriptors."""
     earlier, later = transform(motion, positions[0]), positions[1]
     both, extent, split = np.vstack([earlier, later]), np.array(size), len(earlier)
     in_other_view = np.vstack([earlier, transform(np.linalg.inv(motion), later)])
@@ -59,18 +55,8 @@ def build_graph(
     )
     edges = np.divmod(np.arange(split * len(later)) if all_pairs else codes[np.diff(codes, prepend=-1) > 0], len(later))
 
-    def tensor(array: Floats, dtype: torch.dtype = torch.long) -> Tensor:
-        return torch.as_tensor(array, dtype=dtype, device=device)
-
-    return Graph(
-        positions=tensor(both, torch.float32),
-        features=tensor(features, torch.float32),
-        same_frame=tensor(np.vstack(same)),
-        other_frame=tensor(np.vstack([split + forward, backward])),
-        earlier=tensor(edges[0]),
-        later=tensor(edges[1]),
-        split=split,
-    )
+    indices = np.vstack(same), np.vstack([split + forward, backward]), *edges
+    return Graph(both.astype(np.float32), features.astype(np.float32), *(one.astype(np.int32) for one in indices))
 
 
 def _nearest(tree: KDTree, points: Floats, count: int) -> Ints:

@@ -35,18 +35,18 @@ class DustbinPredictor(nn.Module):
             for descriptors, mark in zip((earlier, later), self.frame, strict=True)
         ]
         encoded = self.further(self.encoder(torch.cat(tokens)[None]))[0]
-        score: Tensor = self.score(encoded[[0, len(tokens[0])]].flatten())[0]
+        score: Tensor = self.score(torch.cat([encoded[0], encoded[tokens[0].shape[0]]]))[0]
         return score
 
 
 def _even_sample(rows: Tensor) -> Tensor:
-    return rows[torch.arange(DUSTBIN_SAMPLE, device=rows.device) * len(rows) // DUSTBIN_SAMPLE]
+    return rows[torch.arange(DUSTBIN_SAMPLE, device=rows.device) * rows.shape[0] // DUSTBIN_SAMPLE]
 
 
 class Matcher(nn.Module):
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
-        width, self.dense = shape.width, shape.dense
+        width, self.width, self.dense = shape.width, shape.width, shape.dense
         self.embed = nn.Linear(width, width)
         # The position encoder doubles its width from 32 values on. The paper's reads the position alone.
         hidden = [size for size in (32, 64, 128, 256) if size < width] or [width]
@@ -59,31 +59,32 @@ class Matcher(nn.Module):
             self.expected_step = nn.Linear(width, 3)  # where the partner should be, and how surely
         self.dustbin = DustbinPredictor(shape)
 
-    def forward(self, descriptors: Tensor, graph: Graph) -> tuple[Tensor, Tensor]:
-        """Map (N + M, width) descriptors to the (E,) scores of the candidate matches and the dustbin's."""
-        x = self.embed(descriptors) + self.position_encoder(graph.features[:, :2] if self.dense else graph.features)
-        final, scores = (self._over_all if self.dense else self._over_neighbours)(x, graph)
-        return scores, self.dustbin(final[: graph.split], final[graph.split :])
+    def forward(self, earlier: Tensor, later: Tensor, graph: Graph) -> tuple[Tensor, Tensor]:
+        """Map (N, width) and (M, width) descriptors to the (E,) scores of the candidate matches and the dustbin's."""
+        x, split = self.embed(torch.cat([earlier, later])), earlier.shape[0]  # len() would be traced as a constant
+        x = x + self.position_encoder(graph.features[:, :2] if self.dense else graph.features)
+        final, scores = (self._over_all if self.dense else self._over_neighbours)(x, split, graph)
+        return scores, self.dustbin(final[:split], final[split:])
 
-    def _over_all(self, x: Tensor, graph: Graph) -> tuple[Tensor, Tensor]:
+    def _over_all(self, x: Tensor, split: int, graph: Graph) -> tuple[Tensor, Tensor]:
         for index, layer in enumerate(self.layers):
-            x = layer(x, graph.split, index % 2 == 1)
+            x = layer(x, split, index % 2 == 1)
         final = self.project(x)
-        return final, (final[: graph.split] @ final[graph.split :].T).flatten() * x.shape[1] ** -0.5
+        return final, (final[:split] @ final[split:].T).flatten() * self.width**-0.5
 
-    def _over_neighbours(self, x: Tensor, graph: Graph) -> tuple[Tensor, Tensor]:
-        views = [
-            (neighbours, offset_features(gather(graph.positions, neighbours) - graph.positions[:, None]))
-            for neighbours in (graph.same_frame, graph.other_frame)
-        ]
+    def _over_neighbours(self, x: Tensor, split: int, graph: Graph) -> tuple[Tensor, Tensor]:
+        views = [(near, offset_features(graph.positions, near)) for near in (graph.same_frame, graph.other_frame)]
         for index, layer in enumerate(self.layers):
             x = layer(x, *views[index % 2])
 
-        final, ends = self.project(x), (graph.earlier, graph.later + graph.split)
-        similarity = (gather(final, ends[0]) * gather(final, ends[1])).sum(1) * x.shape[1] ** -0.5
-        step, sureness = self.expected_step(x).split([2, 1], 1)
-        expected, sureness = graph.positions + 8 * step, functional.softplus(sureness[:, 0])
+        final, ends = self.project(x), (graph.earlier, graph.later + split)
+        similarity = (gather(final * self.width**-0.5, ends[0]) * gather(final, ends[1])).sum(1)
+        (*steps, sureness), places = self.expected_step(x).unbind(1), graph.positions.unbind(1)
         for own, other in (ends, ends[::-1]):
-            miss = (gather(expected, own) - gather(graph.positions, other)).square().sum(1)
-            similarity = similarity - gather(sureness, own) * (miss / 64).log1p()
+            across, down = (
+                gather(at / 8 + step, own) - gather(at / 8, other) for at, step in zip(places, steps, strict=True)
+            )
+            similarity = (
+                similarity - gather(functional.softplus(sureness), own) * (across * across + down * down).log1p()
+            )
         return final, similarity

@@ -1,23 +1,21 @@
 """GD³A: who in this frame was in the reference frame, who is new, and who has gone."""
 
 import numpy as np
-import torch
 from scipy.spatial import KDTree
 
 from crowd_perception.arrays import Floats, Ints
+from crowd_perception.association.graph import build_graph
 from crowd_perception.association.groups import UNMATCHED, reverse_top_k, split_map
-from crowd_perception.association.matching import match
-from crowd_perception.association.network import Matcher
 from crowd_perception.association.result import Association, Matching
 from crowd_perception.density.grid import DENSITY_STRIDE
 from crowd_perception.density.result import Density, DensityMap
 from crowd_perception.frame import SECOND
 from crowd_perception.geometry.homography import scaling, transform
 from crowd_perception.geometry.motion import MotionQuality
-from crowd_perception.runtime import one_torch_thread, torch_device
+from crowd_perception.runtime import Source, load_program
 from crowd_perception.settings import Settings
 from crowd_perception.timeline import Timeline
-from crowd_perception.weights import architecture_in, load_network
+from crowd_perception.weights import architecture_in
 
 _MAX_VIEW_SHIFT = 0.06  # of the long side; a faster camera is matched before the interval is up
 _HEAD_REACH = 4  # density cells within which a descriptor votes for a head
@@ -27,9 +25,9 @@ class AssociationStage:
     def __init__(self, settings: Settings | None = None) -> None:
         settings = settings or Settings()
         self._settings = settings.association
-        self._device = torch_device(settings.runtime)
         path = settings.runtime.weights_path
-        self.matcher = load_network(Matcher(architecture_in(path)), "matcher", path).to(self._device)
+        self._all_pairs = architecture_in(path).dense
+        self.matcher = load_program(Source("matcher", path, self._settings.sinkhorn_iterations), settings.runtime)
         self._timeline = Timeline(self.reset)
         self.reset()
 
@@ -66,8 +64,6 @@ class AssociationStage:
         votes = _votes(reference, frame, forward, backward)
         return Matching(reference.stamp, shared, inflow, reference_shared, outflow, votes)
 
-    @torch.inference_mode()
-    @one_torch_thread()
     def _partners(self, reference: Density, frame: Density, motion: Floats) -> tuple[Ints, Ints]:
         """For the descriptors of each of the two frames, their partners in the other."""
         settings, earlier, later = self._settings, reference.descriptors, frame.descriptors
@@ -75,16 +71,16 @@ class AssociationStage:
             return np.full(len(earlier), UNMATCHED), np.full(len(later), UNMATCHED)
         zoom = DENSITY_STRIDE / frame.map.cell_size  # the matcher knows distances in the network's pixels
         to_network = scaling(zoom, zoom)
-        graph, plan = match(
-            self.matcher,
-            torch.from_numpy(np.vstack([earlier.vectors, later.vectors])).to(self._device),
+        graph = build_graph(
             (transform(to_network, earlier.positions), transform(to_network, later.positions)),
             (earlier.persons, later.persons),
             motion=to_network @ motion @ np.linalg.inv(to_network),
             size=(zoom * frame.size[0], zoom * frame.size[1]),
-            settings=settings,
+            neighbours=settings.neighbours,
+            all_pairs=self._all_pairs,
         )
-        rows, columns, matches = (tensor.cpu().numpy() for tensor in (graph.earlier, graph.later, plan.matches))
+        rows, columns = graph.earlier, graph.later
+        matches = self.matcher.fetch(self.matcher(earlier.vectors, later.vectors, *graph)[0])
         k, threshold = settings.group_size, settings.match_threshold
         return (
             reverse_top_k(rows, columns, matches, count=len(earlier), k=k, threshold=threshold),

@@ -6,18 +6,14 @@ They hold little more than the colours of clothes, and cannot pick a person out 
 
 import cv2
 import numpy as np
-import torch
-from torch import Tensor, nn
-from torch.nn import functional
 
 from crowd_perception.arrays import Floats, Picture
-from crowd_perception.density.grid import LOOK_SIZE
-from crowd_perception.density.network import PIXEL_MEAN, PIXEL_SCALE
 
 # Where a person is sampled, in their heights from their head.
 _ACROSS, _DOWN = (
     grid.ravel().astype(np.float32) for grid in np.meshgrid(np.linspace(-0.2, 0.2, 9), np.linspace(-0.15, 0.7, 16))
 )
+SAMPLES = len(_DOWN)
 _MOST_ROWS = 30_000  # that cv2.remap takes
 
 
@@ -28,18 +24,3 @@ def patches(picture: Picture, heads: Floats, sizes: Floats) -> Picture:
     for rows in (np.s_[start : start + _MOST_ROWS] for start in range(0, len(x), _MOST_ROWS)):
         found[rows] = cv2.remap(picture, x[rows], y[rows], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return found
-
-
-class LookNetwork(nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        self.layers = nn.Sequential(
-            nn.Linear(3 * len(_DOWN), 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, LOOK_SIZE)
-        )
-
-    def forward(self, colours: Tensor) -> Tensor:
-        """Map (N, samples, 3) uint8 patches to (N, LOOK_SIZE) unit vectors."""
-        grey = colours.float().mean(2, keepdim=True)
-        # Clothes differ far less in tint than in brightness, which the light changes.
-        x = (torch.log1p(grey / 16) * PIXEL_SCALE - PIXEL_MEAN + 4 * (colours - grey)) / PIXEL_SCALE
-        return functional.normalize(self.layers(x.flatten(1)))

@@ -10,6 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from crowd_perception.density.grid import LOOK_SIZE
+from crowd_perception.density.looks import SAMPLES
+
 STEM_CHANNELS = 16
 PYRAMID_CHANNELS = 48
 PIXEL_MEAN, PIXEL_SCALE = 114.0, 58.0
@@ -100,7 +103,8 @@ class DensityNetwork(nn.Module):
 
     def forward(self, pictures: Tensor) -> tuple[Tensor, Features]:
         """Map (B, H, W, 3) uint8 BGR pictures to (B, H/4, W/4) persons a cell. H and W are multiples of 16."""
-        x = (pictures.permute(0, 3, 1, 2).float() - PIXEL_MEAN) / PIXEL_SCALE
+        rows = (pictures.flatten(2).float() - PIXEL_MEAN) / PIXEL_SCALE  # OpenVINO is slow on rows of three values
+        x = rows.unflatten(2, (-1, 3)).permute(0, 3, 1, 2)
         fine = self.blocks[1](self.blocks[0](self.stem(x)))
         coarse = self.blocks[2](fine)
         merged = self.merge(self.lateral_fine(fine) + self.lateral_coarse(coarse))
@@ -139,6 +143,22 @@ class SizeHead(nn.Module):
         """Return (B, H/8, W/8) natural logarithms of pixels."""
         x: Tensor = doubled(self.coarse(features.coarse)) + self.merged(features.merged)
         return 3.5 + x[:, 0].float() / 4
+
+
+class LookNetwork(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.Linear(3 * SAMPLES, 128), nn.ReLU(), nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, LOOK_SIZE)
+        )
+
+    def forward(self, colours: Tensor) -> Tensor:
+        """Map (N, samples, 3) uint8 patches to (N, LOOK_SIZE) unit vectors."""
+        colours = colours.transpose(1, 2).float()
+        grey = colours.mean(1, keepdim=True)
+        # Clothes differ far less in tint than in brightness, which the light changes.
+        x = (torch.log1p(grey / 16) * PIXEL_SCALE - PIXEL_MEAN + 4 * (colours - grey)) / PIXEL_SCALE
+        return functional.normalize(self.layers(x.transpose(1, 2).flatten(1)))
 
 
 class FrameNetwork(nn.Module):

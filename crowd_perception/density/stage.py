@@ -15,6 +15,7 @@ from crowd_perception.geometry.fusion import PoseFusion
 from crowd_perception.geometry.motion import STILL, MotionQuality
 from crowd_perception.geometry.motion_estimator import MotionEstimator
 from crowd_perception.geometry.pose import NOWHERE, Location
+from crowd_perception.runtime import Pace
 from crowd_perception.settings import Settings
 from crowd_perception.telemetry.locator import Locator
 from crowd_perception.timeline import Timeline
@@ -36,21 +37,21 @@ class DensityStage:
         self._timeline.clear()
 
     def process(self, frame: Frame) -> Density:
-        return self.place(self.estimator(frame.picture, self.zoom_for(frame)), frame)
+        return self.place(self.estimator(frame.picture, self.zoom_for(frame), Pace.STEADY), frame)
 
     def estimate(self, picture: Picture) -> Estimate:
         """What a still shows. It neither uses nor changes what is known of a flight."""
-        first = self._first_look(picture)
+        first = self._first_look(picture, Pace.SINGLE)
         zoom = self._limited(wished_steps(first.heads), picture)
         return first if zoom == self._limited(0, picture) else self.estimator(picture, zoom)
 
-    def zoom_for(self, frame: Frame, *, ahead: int = 0) -> float:
+    def zoom_for(self, frame: Frame, *, ahead: int = 0, pace: Pace = Pace.STEADY) -> float:
         """The first step of `process`, for a frame that has `ahead` others waiting for `place` before it."""
         _check(frame.picture)
         if self._zoom is None:
             pose = self._location(frame).pose
             self._zoom = ZoomControl(
-                steps_by_pose(pose) if pose else wished_steps(self._first_look(frame.picture).heads)
+                steps_by_pose(pose) if pose else wished_steps(self._first_look(frame.picture, pace).heads)
             )
         return self._limited(self._zoom.steps(ahead), frame.picture)
 
@@ -76,9 +77,9 @@ class DensityStage:
         height, width = frame.picture.shape[:2]
         return self._fixed.locate(frame.stamp, (width, height)) if frame.location is NOWHERE else frame.location
 
-    def _first_look(self, picture: Picture) -> Estimate:
+    def _first_look(self, picture: Picture, pace: Pace) -> Estimate:
         _check(picture)
-        return self.estimator(picture, self._limited(0, picture))
+        return self.estimator(picture, self._limited(0, picture), pace)
 
     def _limited(self, steps: float, picture: Picture) -> float:
         return zoom_of(steps if self._settings.auto_zoom else 0, picture, self._settings.max_side)

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from crowd_perception.arrays import Floats, Mask, Picture
+from crowd_perception.arrays import Floats, Ints, Mask, Picture
 from crowd_perception.geometry.homography import inside, transform
 from crowd_perception.geometry.peaks import summit_offset
 from crowd_perception.geometry.thumbnail import PATCH, Thumbnail
@@ -97,19 +98,34 @@ def _rigid_ground(first: Thumbnail, second: Thumbnail, guess: Floats) -> Floats 
 
 def _find_patches(first: Thumbnail, second: Thumbnail, guess: Floats, search: int) -> tuple[Floats, Floats]:
     """The gaps of `first` that are found within `search` pixels of the guess, and where in `second`."""
-    warped, half = _warped(second, guess), PATCH // 2
-    reach = half + search
-    padded = cv2.copyMakeBorder(warped, reach, reach, reach, reach, cv2.BORDER_CONSTANT, value=(128,))
-    found = []
-    for x, y in first.gaps[inside(first.gaps, first.size, half)].astype(int).tolist():
-        patch = first.grey[y - half : y + half + 1, x - half : x + half + 1]
-        likeness = cv2.matchTemplate(padded[y : y + 2 * reach + 1, x : x + 2 * reach + 1], patch, cv2.TM_CCOEFF_NORMED)
-        _, best, _, (column, row) = cv2.minMaxLoc(likeness)
-        if best > _MIN_LIKENESS and min(column, row) > 0 and max(column, row) < 2 * search:
-            across, down = likeness[row, column - 1 : column + 2], likeness[row - 1 : row + 2, column]
-            found.append((x, y, x + column - search, y + row - search, *np.stack([across, down], axis=1).flat))
-    start, end, *around = np.array(found, float).reshape(-1, 5, 2).swapaxes(0, 1).copy()
-    return start, transform(guess, end + summit_offset(*around))
+    half = PATCH // 2
+    start, reach = first.gaps[inside(first.gaps, first.size, half)].astype(int), half + search
+    padded = cv2.copyMakeBorder(_warped(second, guess), reach, reach, reach, reach, cv2.BORDER_CONSTANT, value=(128,))
+    likeness = _likeness(_squares(first.grey, start - half, PATCH), _squares(padded, start, 2 * reach + 1))
+    likeness, side = likeness.reshape((2 * search + 1) ** 2, len(start)), 2 * search + 1
+    best = likeness.argmax(axis=0)
+    shifts = np.column_stack([best % side, best // side]) - search
+    found = np.flatnonzero((likeness.max(axis=0) > _MIN_LIKENESS) & (np.abs(shifts) < search).all(axis=1))
+    around = (likeness[best[found, None] + step * np.array([1, side]), found[:, None]] for step in (-1, 0, 1))
+    return start[found].astype(float), transform(guess, start[found] + shifts[found] + summit_offset(*around))
+
+
+def _squares(grey: Picture, corners: Ints, side: int) -> Floats:
+    """(side, side, N) levels around 0."""
+    squares = sliding_window_view(grey, (side, side))[corners[:, 1], corners[:, 0]]
+    return np.ascontiguousarray(squares.transpose(1, 2, 0), np.float32) - 128
+
+
+def _likeness(patches: Floats, areas: Floats) -> Floats:
+    """The normalised correlation of each patch with its own area, as (shifts down, shifts across, N)."""
+
+    def summed(values: Floats) -> Floats:
+        return np.asarray(sliding_window_view(sliding_window_view(values, PATCH, 0).sum(-1), PATCH, 1).sum(-1))
+
+    patches = patches - patches.mean(axis=(0, 1))
+    products = np.einsum("yxnij,ijn->yxn", sliding_window_view(areas, (PATCH, PATCH), (0, 1)), patches)
+    spreads = (summed(areas**2) - summed(areas) ** 2 / PATCH**2).clip(0) * np.square(patches).sum(axis=(0, 1))
+    return np.asarray(products / np.sqrt(spreads + 1))
 
 
 def _warped(second: Thumbnail, homography: Floats) -> Picture:

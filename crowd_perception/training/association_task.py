@@ -5,7 +5,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from crowd_perception.association.matching import match
+from crowd_perception.association.graph import build_graph
+from crowd_perception.association.transport import Matching
 from crowd_perception.density.grid import DESCRIPTOR_STRIDE, cells_to_pixels
 from crowd_perception.density.heads import descriptor_cells, sizes_at
 from crowd_perception.density.looks import patches
@@ -60,20 +61,21 @@ class AssociationTask(Task):
         if not len(cells) or not len(later_cells):
             return torch.zeros(0, device=self.device)
         maps = self.descriptor(features)
-        vectors = torch.cat([maps[side, :, at[:, 1], at[:, 0]].T for side, at in enumerate((cells, later_cells))])
+        vectors = [maps[side, :, at[:, 1], at[:, 0]].T for side, at in enumerate((cells, later_cells))]
 
         positions = cells_to_pixels(cells, DESCRIPTOR_STRIDE), cells_to_pixels(later_cells, DESCRIPTOR_STRIDE)
-        graph, plan = match(
-            self.matcher,
-            vectors,
+        graph = build_graph(
             positions,
             (persons, later_persons),
             motion=pair.motion,
             size=(self.crop, self.crop),
-            settings=self.settings.association,
+            neighbours=self.settings.association.neighbours,
+            all_pairs=self.matcher.dense,
         )
+        matching = Matching(self.matcher, self.settings.association.sinkhorn_iterations)
+        plan = matching(*vectors, *(torch.from_numpy(field).to(self.device) for field in graph))
         matches, outflow, inflow = true_matches(pair, positions, LABEL_REACH)
-        candidates = (graph.earlier * len(later_cells) + graph.later).cpu().numpy()
+        candidates = graph.earlier * len(later_cells) + graph.later
         true = np.flatnonzero(np.isin(candidates, matches @ [len(later_cells), 1]))
         return -torch.log(torch.cat([plan.matches[true], plan.outflow[outflow], plan.inflow[inflow]]) + 1e-8)
 

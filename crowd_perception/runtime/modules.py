@@ -1,0 +1,78 @@
+"""The torch module behind each program, and the arrays that it takes."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from crowd_perception.association.graph import NODE_FEATURES
+from crowd_perception.association.network import Matcher
+from crowd_perception.association.transport import Matching
+from crowd_perception.density.looks import SAMPLES
+from crowd_perception.density.network import FrameNetwork, LookNetwork
+from crowd_perception.networks import Networks
+from crowd_perception.runtime import Source
+from crowd_perception.weights import architecture_in, load_network
+
+# All different, so that a tracer cannot take one for another.
+_EXAMPLE_SIDES = {"height": 32, "width": 48, "people": 5, "earlier": 6, "later": 7, "both": 13, "edges": 42}
+_EXAMPLE_SIDES |= {"near": 4, "far": 9, "horizons": 3}
+
+
+class Input(NamedTuple):
+    name: str
+    shape: tuple[int | str, ...]
+    """A side that may vary has a name."""
+    dtype: torch.dtype = torch.float32
+
+
+class Built(NamedTuple):
+    module: nn.Module
+    inputs: list[Input]
+    outputs: list[str]
+
+    def examples(self) -> tuple[Tensor, ...]:
+        shapes = ([_EXAMPLE_SIDES[n] if isinstance(n, str) else n for n in one.shape] for one in self.inputs)
+        return tuple(torch.zeros(shape, dtype=one.dtype) for shape, one in zip(shapes, self.inputs, strict=True))
+
+
+def build(source: Source) -> Built:
+    built = _BUILDERS[source.name](source)
+    built.module.eval().requires_grad_(False)
+    return built
+
+
+def _frame(source: Source) -> Built:
+    networks = Networks(architecture_in(source.weights))
+    networks.load(source.weights)
+    load_network(networks.descriptor, "descriptor", source.weights)  # the file must hold this one
+    return Built(
+        FrameNetwork(networks.density, networks.size, networks.descriptor),
+        [Input("pictures", (1, "height", "width", 3), torch.uint8)],
+        ["density", "log_sizes", "descriptors"],
+    )
+
+
+def _look(source: Source) -> Built:
+    network = load_network(LookNetwork(), "look", source.weights)
+    return Built(network, [Input("colours", ("people", SAMPLES, 3), torch.uint8)], ["looks"])
+
+
+def _matcher(source: Source) -> Built:
+    shape = architecture_in(source.weights)
+    inputs = [
+        Input("earlier_vectors", ("earlier", shape.width)),
+        Input("later_vectors", ("later", shape.width)),
+        Input("positions", ("both", 2)),
+        Input("features", ("both", NODE_FEATURES)),
+        Input("same_frame", ("both", "near"), torch.int32),
+        Input("other_frame", ("both", "far"), torch.int32),
+        Input("earlier_ends", ("edges",), torch.int32),
+        Input("later_ends", ("edges",), torch.int32),
+    ]
+    matching = Matching(load_network(Matcher(shape), "matcher", source.weights), source.iterations)
+    return Built(matching, inputs, ["matches", "outflow", "inflow"])
+
+
+_BUILDERS: dict[str, Callable[[Source], Built]] = {"frame": _frame, "look": _look, "matcher": _matcher}
