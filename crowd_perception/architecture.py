@@ -1,4 +1,4 @@
-"""The shape of the networks that match people. A recipe chooses it, and the weights file records it."""
+"""The shapes of the networks. A recipe chooses them, and each weights file records its own."""
 
 from typing import Literal
 
@@ -8,6 +8,8 @@ from crowd_perception.yaml_model import YamlModel
 
 
 class Architecture(YamlModel):
+    """Of the networks that match people."""
+
     descriptors: Literal["shared", "resnet50"] = Field(
         "shared", description="A head on the density network, or ResNet-50 with a feature pyramid"
     )
@@ -17,3 +19,15 @@ class Architecture(YamlModel):
     dense: bool = Field(False, description="Attend to and match every descriptor, not only the neighbours")
     dustbin_layers: int = Field(1, ge=1, le=8)
     dustbin_heads: Literal[1, 2, 4, 8] = 4
+
+
+class CentroidShape(YamlModel):
+    backbone: Literal["shared", "fcn", "mobilecount"] = Field(
+        "shared", description="A head on the density network's output, or one of the paper's two, on the picture"
+    )
+    form: Literal["sbso", "sbmo", "dbmo"] = Field("sbmo", description="Single or dual branch; single or multi output")
+
+
+class ForecasterShape(YamlModel):
+    streams: Literal["density", "pictures", "both"] = Field("density", description="D2D-Net, F2D-Net or both")
+    frames: int = Field(5, ge=2, le=10, description="Moments that they read, a second apart")

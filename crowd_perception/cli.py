@@ -25,7 +25,9 @@ app = typer.Typer(
 )
 
 SettingsFile = Annotated[Path | None, Option("--settings", help="A YAML file of settings.")]
-Weights = Annotated[Path | None, Option(help="A weights file to use instead of the shipped one.")]
+Weights = Annotated[
+    list[Path] | None, Option(help="A weights file to use instead of the shipped one of its kind; repeat it.")
+]
 Backend = Annotated[str | None, Option(help="auto (the default), openvino, torch or cuda.")]
 Topic = Annotated[str | None, Option(help="The image topic, if a bag has several.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
@@ -36,6 +38,8 @@ _EXTRAS = {"huggingface_hub": "train", "trackeval": "evaluate", "jupedsim": "sim
 class Task(str, Enum):
     VIDEO = "video"
     DENSITY = "density"
+    FLOW = "flow"
+    FORECAST = "forecast"
 
 
 @app.command()
@@ -105,14 +109,19 @@ def count(
 
 @app.command()
 def evaluate(
-    path: Annotated[Path, Argument(help="A labelled data set, a split file such as test.txt, or a ROS bag.")],
-    task: Annotated[Task, Option(help="Score unique counts and tracks, or each picture's count.")] = Task.VIDEO,
+    path: Annotated[
+        Path, Argument(help="A labelled data set, a split file such as test.txt, a ROS bag, or tables of id,t,x,y.")
+    ],
+    task: Annotated[
+        Task, Option(help="Score unique counts and tracks, each picture's count, its group centroids, or forecasts.")
+    ] = Task.VIDEO,
     fps: Annotated[float | None, Option(min=0.01, max=1000, help="Of the clips; else seqinfo.ini's, or 2.5.")] = None,
     every: Annotated[int, Option(min=1, help="Use only every n-th frame. MovingDroneCrowd++ is scored with 4.")] = 1,
     level: Annotated[
         list[int] | None,
         Option(min=1, help="People at which a density level begins; repeat it. [default: 200 400 600]"),
     ] = None,
+    scale: Annotated[float, Option(min=1e-3, help="To forecast: the labels' units of length in a metre.")] = 1.0,
     topic: Topic = None,
     labels: Annotated[Path | None, Option(help="MOTChallenge rows for a bag that holds no truth.")] = None,
     as_json: Json = False,
@@ -121,14 +130,23 @@ def evaluate(
     backend: Backend = None,
 ) -> None:
     """Score the pipeline against labels."""
-    from crowd_perception.evaluation.run import evaluate_stills, evaluate_video
+    from dataclasses import asdict
+
+    from crowd_perception.evaluation import density, flow, forecast, run
     from crowd_perception.evaluation.tables import as_text
+    from crowd_perception.io.walks import read_walks
 
     chosen = _settings(settings, weights, backend)
-    if task is Task.DENSITY:
-        document = evaluate_stills(path, chosen, every=every, topic=topic, labels=labels)
+    if task is Task.VIDEO:
+        document = run.evaluate_video(path, chosen, fps=fps, every=every, levels=level, topic=topic, labels=labels)
+    elif task is Task.FORECAST:
+        document = forecast.evaluate_forecast(read_walks(path, scale=scale, fps=fps), chosen, every=every)
     else:
-        document = evaluate_video(path, chosen, fps=fps, every=every, levels=level, topic=topic, labels=labels)
+        pictures = run.labelled_pictures(path, chosen, every=every, topic=topic, labels=labels)
+        is_flow = task is Task.FLOW
+        document = (
+            flow.score_centroids(pictures, chosen) if is_flow else asdict(density.score_pictures(pictures, chosen))
+        )
     print(json.dumps(document, indent=2) if as_json else as_text(document))
 
 
@@ -159,6 +177,8 @@ def simulate(
         bool, Option("--survey", help="Fly out and back over people who stand, of whom 30 % change. Sets the frames.")
     ] = False,
     packed: Annotated[bool, Option("--packed", help="Fly over people who stand at 1 to 7 a square metre.")] = False,
+    jam: Annotated[bool, Option("--jam", help="Fly over people who queue at a gate.")] = False,
+    walks: Annotated[bool, Option("--walks", help="Write only a table of id,t,x,y for each, to forecast.")] = False,
     trajectories: Annotated[
         Path | None, Option(help="Walk along this table of id,t,x,y in seconds and metres.")
     ] = None,
@@ -169,17 +189,19 @@ def simulate(
 ) -> None:
     """Render labelled flights over simulated crowds."""
     from crowd_perception.simulation.bag import write_bag
-    from crowd_perception.simulation.flight import Flight, write_flight
+    from crowd_perception.simulation.flight import Flight, write_flight, write_walks
     from crowd_perception.simulation.survey import Survey
 
-    if survey + packed + bool(trajectories) > 1:
-        raise InputError("give only one of --survey, --packed and --trajectories")
+    if survey + packed + jam + bool(trajectories) > 1:
+        raise InputError("give only one of --survey, --packed, --jam and --trajectories")
     for index in range(flights):
         flight = Flight.random(seed + index, frames=frames, fps=fps)
         flight = flight.model_copy(update={"trajectories": trajectories, "start": start})
         flight = flight.surveying(Survey()) if survey else flight.over_packed_crowd() if packed else flight
-        folder = out / f"simulated_{flight.seed}"
-        folder, people = (folder, write_bag(flight, folder)) if bag else write_flight(flight, out)
+        flight = flight.over_jam() if jam else flight
+        folder = out / f"simulated_{flight.seed}{'.csv' * walks}"
+        write = write_walks if walks else write_bag
+        folder, people = (folder, write(flight, folder)) if walks or bag else write_flight(flight, out)
         print(f"{folder}: {people} simulated people")
 
 
@@ -194,11 +216,19 @@ def migrate(
     print(f"{out}: {migrate_bag(bag, out)} messages")
 
 
-def _settings(path: Path | None, weights: Path | None, backend: str | None, zones: Path | None = None) -> "Settings":
+def _settings(
+    path: Path | None, weights: list[Path] | None, backend: str | None, zones: Path | None = None
+) -> "Settings":
     from crowd_perception.settings import Settings
+    from crowd_perception.weights import networks_in
 
     values = (Settings.read(path) if path else Settings()).model_dump()
-    values["runtime"] |= {name: str(value) for name, value in (("weights", weights), ("backend", backend)) if value}
+    values["runtime"] |= {"backend": backend} if backend else {}
+    for file in weights or ():
+        held = networks_in(file)
+        values["flow" if "centroid" in held else "forecast" if "forecaster" in held else "runtime"]["weights"] = str(
+            file
+        )
     values["safety"] |= {"zones": str(zones)} if zones else {}
     return Settings.parse(values, "options")
 

@@ -26,7 +26,7 @@ class Networks(nn.Module):
         """Fill the networks that the file holds in this architecture, and return their names."""
         load_network(self.density, "density", path)
         names = networks_in(path) & dict(self.named_children()).keys()
-        if architecture_in(path) != self.architecture:
+        if architecture_in(path, Architecture) != self.architecture:
             names -= {"descriptor", "matcher"}
         for name in names - {"density"}:
             load_network(self.get_submodule(name), name, path)

@@ -1,26 +1,31 @@
 """Every setting, in one group a stage. The nodes declare their parameters from these fields."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, ClassVar, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from crowd_perception.weights import SHIPPED
+from crowd_perception.weights import SHIPPED, SHIPPED_FLOW, SHIPPED_FORECAST
 from crowd_perception.yaml_model import YamlModel
 
 
-class RuntimeSettings(YamlModel):
+class _WithWeights(YamlModel):
+    shipped: ClassVar[Path]
     weights: str = Field("", description="A file made by `crowd-perception train`; empty for the shipped weights")
+
+    @property
+    def weights_path(self) -> Path:
+        return Path(self.weights).expanduser() if self.weights else self.shipped
+
+
+class RuntimeSettings(_WithWeights):
+    shipped = SHIPPED
     backend: Literal["auto", "openvino", "torch", "cuda"] = Field(
         "auto", description="openvino or torch on the CPU, or cuda; auto takes cuda if there is a GPU, else openvino"
     )
     precision: Literal["auto", "f32"] = Field(
         "auto", description="Of the density network; auto takes bf16 where the processor has it, and f16 on cuda"
     )
-
-    @property
-    def weights_path(self) -> Path:
-        return Path(self.weights).expanduser() if self.weights else SHIPPED
 
 
 class DensitySettings(YamlModel):
@@ -61,6 +66,27 @@ class TrackerSettings(YamlModel):
     confirm_sightings: int = Field(
         5, ge=1, le=20, description="Sightings in matched frames after which a track counts in full"
     )
+
+
+class FlowSettings(_WithWeights):
+    shipped = SHIPPED_FLOW
+    interval: float = Field(0.3, ge=0.0, le=2.0, description="Seconds between the frames in which groups are found")
+    radius: float = Field(3.0, ge=1.0, le=30.0, description="Of a group: Mean Shift's bandwidth on the ground, m")
+    threshold: float = Field(0.3, ge=0.01, le=1.0, description="Height of the centroid map that makes a centroid (tau)")
+    least_persons: float = Field(2.5, ge=0.5, le=1000.0, description="In a group")
+    least_speed: float = Field(0.25, ge=0.05, le=3.0, description="A slower group is stationary, m/s")
+
+
+class ForecastSettings(_WithWeights):
+    shipped = SHIPPED_FORECAST
+    horizons: list[Annotated[float, Field(ge=1, le=12)]] = Field(
+        [2.0, 5.0, 10.0], min_length=1, max_length=6, description="Seconds ahead, each from 1 to 12"
+    )
+
+    @field_validator("horizons")
+    @classmethod
+    def _in_order(cls, horizons: list[float]) -> list[float]:
+        return sorted(set(horizons))
 
 
 class CameraSettings(YamlModel):
@@ -129,6 +155,8 @@ class Settings(YamlModel):
     density: DensitySettings = DensitySettings()
     association: AssociationSettings = AssociationSettings()
     tracker: TrackerSettings = TrackerSettings()
+    flow: FlowSettings = FlowSettings()
+    forecast: ForecastSettings = ForecastSettings()
     camera: CameraSettings = CameraSettings()
     telemetry: TelemetrySettings = TelemetrySettings()
     safety: SafetySettings = SafetySettings()

@@ -25,3 +25,24 @@ class Timeline:
     def clear(self) -> None:
         """Accept any stamp next."""
         self._latest = None
+
+
+class Pacer(Timeline):
+    """Picks the frames for a stage that runs at a lower rate than the camera, at that rate on average."""
+
+    def __init__(self, seconds: float, on_restart: Callable[[], None]) -> None:
+        super().__init__(on_restart)
+        self._interval = round(seconds * SECOND)
+        self._due = 0
+
+    def wants(self, stamp: int) -> bool:
+        return self._latest is None or stamp < self._latest or stamp >= self._due - self._interval // 20
+
+    def takes(self, stamp: int) -> bool:
+        if not self.wants(stamp):
+            return False
+        before = self._latest
+        self.advance(stamp)
+        on_time = before is not None and before <= stamp < self._due + self._interval // 2
+        self._due = (self._due if on_time else stamp) + self._interval
+        return True

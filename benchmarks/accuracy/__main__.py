@@ -16,7 +16,7 @@ from benchmarks.accuracy.ablations import NO_GROUND_MEMORY, VARIANTS, WHOLE
 from benchmarks.accuracy.peers import FPS, PEERS, score_peer
 from crowd_perception import DensityStage, Pipeline, Settings, open_footage
 from crowd_perception.density.result import Density
-from crowd_perception.evaluation.density import evaluate_density
+from crowd_perception.evaluation.density import pictures_of, score_pictures
 from crowd_perception.evaluation.video import (
     ClipScore,
     evaluate_clips,
@@ -108,7 +108,8 @@ class Bench:
     def stills(self) -> None:
         folders = {name: self.data / folder for name, folder in STILLS.items()} | {str(one): one for one in self.empty}
         rows = [
-            {"set": name} | vars(evaluate_density(read_dataset(path), self.settings)) for name, path in folders.items()
+            {"set": name} | vars(score_pictures(pictures_of(read_dataset(path)), self.settings))
+            for name, path in folders.items()
         ]
         show(rows, digits=2)
 

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
+from crowd_perception.architecture import Architecture
 from crowd_perception.arrays import Floats, Ints
 from crowd_perception.association.graph import build_graph
 from crowd_perception.association.groups import UNMATCHED, reverse_top_k, split_map
@@ -26,7 +27,7 @@ class AssociationStage:
         settings = settings or Settings()
         self._settings = settings.association
         path = settings.runtime.weights_path
-        self._all_pairs = architecture_in(path).dense
+        self._all_pairs = architecture_in(path, Architecture).dense
         self.matcher = load_program(Source("matcher", path, self._settings.sinkhorn_iterations), settings.runtime)
         self._timeline = Timeline(self.reset)
         self.reset()

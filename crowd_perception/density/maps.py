@@ -7,10 +7,8 @@ from crowd_perception.arrays import GREY, Floats, Mask, Picture
 from crowd_perception.density.grid import DENSITY_STRIDE, INPUT_MULTIPLE, pixels_to_cells
 
 HAZE = 0.02  # persons in 5 × 5 cells
-_ALONE, _COMPANY = (
-    0.7,
-    4.0,
-)  # persons that a head must hold if it is the only one, and clear heads that ease that by 1/e
+_ALONE = 0.7  # persons that a head must hold if it is the only one
+_COMPANY = 4.0  # clear heads that ease that by 1/e
 _AROUND_HEAD = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (11, 11))
 
 

@@ -40,10 +40,9 @@ def hits(truth: Floats, found: Floats) -> int:
     return int(np.count_nonzero(maximum_bipartite_matching(near.tocsr()) >= 0))
 
 
-def evaluate_density(clips: Sequence[Clip], settings: Settings, *, every: int = 1) -> DensityScores:
-    """Score each `every`-th frame of `clips` as a still, with unlabelled regions painted grey."""
+def pictures_of(clips: Sequence[Clip], *, every: int = 1) -> Iterable[tuple[Picture, Floats]]:
     pictures = tqdm([frame for clip in clips for frame in clip.frames[::every]], unit="picture")
-    return score_pictures(((picture.read(), picture.heads) for picture in pictures), settings)
+    return ((picture.read(), picture.heads) for picture in pictures)
 
 
 def score_pictures(pictures: Iterable[tuple[Picture, Floats]], settings: Settings) -> DensityScores:

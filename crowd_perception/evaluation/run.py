@@ -1,15 +1,15 @@
 """Score a data set or a bag, and give the document that `evaluate` prints."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from tqdm import tqdm
 
+from crowd_perception.arrays import Floats, Picture
 from crowd_perception.errors import InputError
-from crowd_perception.evaluation.density import evaluate_density, score_pictures
+from crowd_perception.evaluation.density import pictures_of
 from crowd_perception.frame import Frame
 from crowd_perception.io.bag_footage import BagFootage
 from crowd_perception.io.bag_labels import read_bag_labels
@@ -20,13 +20,14 @@ from crowd_perception.pipeline import Pipeline
 from crowd_perception.settings import Settings
 
 
-def evaluate_stills(
+def labelled_pictures(
     path: Path, settings: Settings, *, every: int, topic: str | None, labels: Path | None
-) -> dict[str, Any]:
+) -> Iterable[tuple[Picture, Floats]]:
+    """Each `every`-th picture with its true heads, with unlabelled regions painted grey."""
     if not is_bag(path):
-        return asdict(evaluate_density(read_dataset(path), settings, every=every))
+        return pictures_of(read_dataset(path), every=every)
     frames, truth = _labelled_bag(path, settings, every, topic, labels)
-    return asdict(score_pictures(((frame.picture, truth(frame).heads) for frame in frames), settings))
+    return ((frame.picture, truth(frame).heads) for frame in frames)
 
 
 def evaluate_video(

@@ -8,7 +8,7 @@ def as_text(document: Mapping[str, Any]) -> str:
     """A table for each group of rows in `document`, and last a table of its own figures."""
     groups = [value for value in document.values() if isinstance(value, dict)]
     overall = {name: value for name, value in document.items() if not isinstance(value, dict)}
-    return "\n\n".join(_table(rows) for rows in [*reversed(groups), {"all": overall}])
+    return "\n\n".join(_table(rows) for rows in [*reversed(groups), *[{"all": overall}] * bool(overall)])
 
 
 def _table(rows: Mapping[str, Mapping[str, float | None]]) -> str:
@@ -21,4 +21,4 @@ def _table(rows: Mapping[str, Mapping[str, float | None]]) -> str:
 
 
 def _cell(value: float | None) -> str:
-    return "-" if value is None else str(round(value, 1))
+    return "-" if value is None else str(round(value, 3 if abs(value) < 1 else 1))

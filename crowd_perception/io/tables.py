@@ -4,6 +4,7 @@ import gzip
 import math
 import re
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -20,21 +21,25 @@ def read_lines(path: Path) -> list[str]:
     return data.decode("utf-8-sig", "replace").splitlines()
 
 
-def read_table(path: Path, *, columns: int) -> Floats:
+def read_table(path: Path, *, columns: int, names: Sequence[str] = ()) -> Floats:
     """The first `columns` numbers of every row, as (rows, columns).
 
     Commas, semicolons, tabs or spaces separate them. Empty rows, and title or header rows above the
-    first number, are passed over.
+    first number, are passed over. If a header holds all the `names`, their columns are taken, in that order.
     """
     lines = read_lines(path)
     rows: list[list[float]] = []
+    chosen = list(range(columns))
     for number, line in enumerate(lines, start=1):
         fields = _fields(line)
         if not any(fields) or (not rows and not re.fullmatch(r"[-+.\deE]+", fields[0])):
+            header = [text.lower() for text in fields]
+            if names and set(names) <= set(header):
+                chosen = [header.index(name) for name in names]
             continue
         try:
-            row = [float(text) for text in fields[:columns]]
-        except ValueError:
+            row = [float(fields[column]) for column in chosen]
+        except (ValueError, IndexError):
             row = []
         if len(row) < columns or not all(map(math.isfinite, row)):
             raise InputError(f"{path}, line {number}: expected {columns} numbers, found {line[:60]!r}")

@@ -9,11 +9,15 @@ from crowd_perception.errors import InputError
 from crowd_perception.io.tables import read_table
 
 
+def read_rows(path: Path) -> Floats:
+    if not len(rows := read_table(path, columns=4, names=("id", "t", "x", "y"))):
+        raise InputError(f"{path}: no rows of id, t, x, y")
+    return rows
+
+
 def read_trajectories(path: Path, times: Floats) -> Floats:
     """(times, people, 2) positions at these seconds after the file's first row, NaN outside a person's own rows."""
-    rows = read_table(path, columns=4)
-    if not len(rows):
-        raise InputError(f"{path}: no rows of id, t, x, y")
+    rows = read_rows(path)
     rows, times = rows[np.lexsort((rows[:, 1], rows[:, 0]))], times + rows[:, 1].min()
     walks = [
         np.column_stack([np.interp(times, walk[:, 1], walk[:, axis], np.nan, np.nan) for axis in (2, 3)])

@@ -1,23 +1,35 @@
 """The torch module behind each program, and the arrays that it takes."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from crowd_perception.architecture import Architecture, CentroidShape, ForecasterShape
 from crowd_perception.association.graph import NODE_FEATURES
 from crowd_perception.association.network import Matcher
 from crowd_perception.association.transport import Matching
 from crowd_perception.density.looks import SAMPLES
 from crowd_perception.density.network import FrameNetwork, LookNetwork
+from crowd_perception.flow.finder import PAPER_SIZE
+from crowd_perception.flow.network import centroid_network
+from crowd_perception.forecast.inputs import PAST_MAPS, PRIOR_MAPS
+from crowd_perception.forecast.network import Forecaster
 from crowd_perception.networks import Networks
 from crowd_perception.runtime import Source
-from crowd_perception.weights import architecture_in, load_network
+from crowd_perception.weights import architecture_in, load_network, require
 
 # All different, so that a tracer cannot take one for another.
 _EXAMPLE_SIDES = {"height": 32, "width": 48, "people": 5, "earlier": 6, "later": 7, "both": 13, "edges": 42}
-_EXAMPLE_SIDES |= {"near": 4, "far": 9, "horizons": 3}
+_EXAMPLE_SIDES |= {
+    "near": 4,
+    "far": 9,
+    "horizons": 3,
+    "rows": 16,
+    "columns": 24,
+    "picture_rows": 64,
+    "picture_columns": 96,
+}
 
 
 class Input(NamedTuple):
@@ -44,7 +56,7 @@ def build(source: Source) -> Built:
 
 
 def _frame(source: Source) -> Built:
-    networks = Networks(architecture_in(source.weights))
+    networks = Networks(architecture_in(source.weights, Architecture))
     networks.load(source.weights)
     load_network(networks.descriptor, "descriptor", source.weights)  # the file must hold this one
     return Built(
@@ -60,7 +72,7 @@ def _look(source: Source) -> Built:
 
 
 def _matcher(source: Source) -> Built:
-    shape = architecture_in(source.weights)
+    shape = architecture_in(source.weights, Architecture)
     inputs = [
         Input("earlier_vectors", ("earlier", shape.width)),
         Input("later_vectors", ("later", shape.width)),
@@ -75,4 +87,25 @@ def _matcher(source: Source) -> Built:
     return Built(matching, inputs, ["matches", "outflow", "inflow"])
 
 
-_BUILDERS: dict[str, Callable[[Source], Built]] = {"frame": _frame, "look": _look, "matcher": _matcher}
+def _centroid(source: Source) -> Built:
+    require("centroid", source.weights)
+    shape = architecture_in(source.weights, CentroidShape)
+    network = load_network(centroid_network(shape), "centroid", source.weights)
+    if shape.backbone == "shared":
+        return Built(network, [Input("persons", (1, "rows", "columns"))], ["heat"])
+    return Built(network, [Input("pictures", (1, *PAPER_SIZE[::-1], 3), torch.uint8)], ["maps"])
+
+
+def _forecaster(source: Source) -> Built:
+    require("forecaster", source.weights)
+    shape = architecture_in(source.weights, ForecasterShape)
+    inputs = [
+        Input("past", (1, shape.frames, PAST_MAPS, "rows", "columns")),
+        Input("priors", (1, "horizons", PRIOR_MAPS, "rows", "columns")),
+        Input("pictures", (1, shape.frames, 1, "picture_rows", "picture_columns")),
+    ]
+    network = load_network(Forecaster(shape), "forecaster", source.weights)
+    return Built(network, inputs[: 2 if shape.streams == "density" else 3], ["density"])
+
+
+_BUILDERS = {"frame": _frame, "look": _look, "matcher": _matcher, "centroid": _centroid, "forecaster": _forecaster}

@@ -20,7 +20,7 @@ from crowd_perception.weights import networks_in
 
 # OpenVINO reports its use to Intel on import, unless this package cannot be imported.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-import openvino
+import openvino  # noqa: E402
 
 _CORE = openvino.Core()
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
+from crowd_perception.density.footprint import TOO_FAR, footprint
 from crowd_perception.density.result import Density, Doubt
 from crowd_perception.frame import SECOND
 from crowd_perception.geometry.motion import MotionQuality
@@ -14,7 +15,7 @@ from crowd_perception.safety.grid import GridMemory
 from crowd_perception.safety.hot_cells import HotCells
 from crowd_perception.safety.result import Safety
 from crowd_perception.safety.site import Site
-from crowd_perception.safety.view import View, footprint, people_of
+from crowd_perception.safety.view import View, people_of
 from crowd_perception.safety.zones import read_features, thresholds_of
 from crowd_perception.settings import Settings
 from crowd_perception.timeline import Timeline
@@ -96,7 +97,7 @@ class SafetyStage:
         self._pose = pose
         self._site.place(pose)
         if (ground := footprint(pose, frame.map)) is None:
-            return None, "people would be too small to see from this far"
+            return None, TOO_FAR
         middle, reach = np.array(ground.centroid.coords[0]), self._settings.extent / 2
         ground = ground.buffer(-_BORDER).intersection(shapely.box(*middle - reach, *middle + reach))
         if ground.area < 1:

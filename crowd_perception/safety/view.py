@@ -9,13 +9,11 @@ import numpy as np
 import shapely
 
 from crowd_perception.arrays import Floats, Ints, Mask
-from crowd_perception.density.doubts import SMALLEST_PERSON, sizes_seen
 from crowd_perception.density.grid import cells_to_pixels
 from crowd_perception.density.result import DensityMap
-from crowd_perception.geometry.pose import CameraPose
+from crowd_perception.geometry.raster import Raster
 
 ALERT_SQUARE = 2.0  # m
-_SAMPLES = 65, 37
 _LEAST_SHARE = 0.7  # of the ground that a density is taken over, that must be in view
 
 
@@ -23,17 +21,6 @@ def people_of(density: DensityMap) -> tuple[Floats, Floats]:
     """The (N, 2) pixels of the cells that hold anybody, and their (N,) persons."""
     rows, columns = np.nonzero(density.persons)
     return cells_to_pixels(np.column_stack([columns, rows]), density.cell_size), density.persons[rows, columns]
-
-
-def footprint(pose: CameraPose, density: DensityMap) -> Any | None:
-    """The polygon of ground on which people's heads are in view, and large enough to be found."""
-    pixels = pose.sample_pixels(*_SAMPLES)
-    sizes = sizes_seen(pose, pixels, density)
-    usable = (sizes >= SMALLEST_PERSON).reshape(_SAMPLES[::-1]).view(np.uint8)
-    outline = max(cv2.findContours(usable, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len, default=None)
-    if outline is None or cv2.contourArea(outline) < 1:
-        return None
-    return shapely.Polygon(pose.places_of(pixels[np.asarray(outline[:, 0] @ [1, _SAMPLES[0]], int)])).buffer(0)
 
 
 @dataclass(frozen=True)
@@ -89,10 +76,4 @@ class View:
     def _counts(self) -> Floats:
         """Persons a cell, each shared among the four nearest."""
         columns, rows = np.ceil(np.array(self.footprint.bounds[2:]) / self.cell_size).astype(int) + 1 - self.corner
-        cells, shares = np.divmod(self.places / self.cell_size - 0.5 - self.corner, 1)
-        within = ((cells >= 0) & (cells < [columns - 1, rows - 1])).all(axis=1)
-        first, shares, counts = (cells[within] @ [1, columns]).astype(int), shares[within], np.zeros(rows * columns)
-        for step in np.ndindex(2, 2):
-            weights = self.persons[within] * np.where(step, shares, 1 - shares).prod(axis=1)
-            counts += np.bincount(first + step[0] + step[1] * columns, weights, len(counts))
-        return counts.reshape(rows, columns).astype(np.float32)
+        return Raster(self.corner * self.cell_size, self.cell_size, (rows, columns)).gathered(self.places, self.persons)

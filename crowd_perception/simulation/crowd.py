@@ -58,8 +58,12 @@ def walk(rng: np.random.Generator, scenario: Scenario, *, people: int, times: Fl
     for _ in range(int(times[-1] / (2 * _TIME_STEP)) + 2):
         samples.append([agent.position for agent in simulation.agents()])
         simulation.iterate(2)
-    path = np.array(samples).reshape(len(samples), people, 2)
-    index, share = np.divmod(times / (2 * _TIME_STEP), 1)
+    return sampled(np.array(samples).reshape(len(samples), people, 2), times / (2 * _TIME_STEP))
+
+
+def sampled(path: Floats, steps: Floats) -> Floats:
+    """(samples, people, 2) positions at fractional steps."""
+    index, share = np.divmod(steps, 1)
     before, after = path[index.astype(int)], path[index.astype(int) + 1]
     return np.asarray(before + share[:, None, None] * (after - before))
 

@@ -17,11 +17,13 @@ from crowd_perception.simulation.camera import Camera
 from crowd_perception.simulation.crowd import HALF_LENGTH, Scenario, pack, walk
 from crowd_perception.simulation.figures import Figures
 from crowd_perception.simulation.ground import paint_ground, view_ground
+from crowd_perception.simulation.jam import jam
 from crowd_perception.simulation.survey import TURN_TIME, Survey
 from crowd_perception.yaml_model import YamlModel
 
 HEAD_BOX = 20
 SURVEY_SPEED = 4.0  # m/s
+_GATE = np.array([6.0, 0])
 
 
 class Flight(YamlModel):
@@ -35,6 +37,7 @@ class Flight(YamlModel):
     tilt: float = Field(60.0, ge=40, le=90, description="Degrees below the horizon")
     speed: float = Field(1.5, ge=0, le=20, description="Eastward, m/s")
     packed: float = Field(0.0, ge=0, le=8, description="Persons a m² who stand in a square, in place of the scenario")
+    jam: bool = Field(False, description="Watch people queue at a gate, in place of the scenario")
     survey: Survey | None = Field(None, description="Fly out and back over people who stand, in place of the scenario")
     trajectories: Path | None = Field(
         None, description="A table of id, t, x, y to walk along, in place of the scenario"
@@ -60,6 +63,10 @@ class Flight(YamlModel):
         """This flight over 1 to 7 persons a m², from up to 40 m."""
         packed, height = np.random.default_rng([self.seed, 2]).uniform([1, 9], [7, 40]).tolist()
         return self.model_copy(update={"packed": packed, "height": height, "speed": self.speed / 3})
+
+    def over_jam(self) -> "Flight":
+        """This flight, drifting slowly over a gate."""
+        return self.model_copy(update={"jam": True, "height": max(self.height, 15), "speed": self.speed / 20})
 
     def surveying(self, survey: Survey) -> "Flight":
         """This flight as a survey, long enough to turn where nobody is in sight."""
@@ -106,6 +113,8 @@ def _paths(rng: np.random.Generator, flight: Flight, times: Floats) -> Floats:
     if flight.trajectories:
         paths = read_trajectories(flight.trajectories, flight.start + times)
         return np.asarray(paths - np.nanmedian(paths, axis=(0, 1)))
+    if flight.jam:
+        return np.asarray(jam(rng, times) + _GATE)
     if flight.packed:
         return pack(rng, flight.packed, times)
     if flight.survey:
@@ -119,6 +128,19 @@ def _aims(flight: Flight, times: Floats) -> Floats:
         return flight.survey.aim(times, speed=flight.speed)
     east = flight.speed * times - min(flight.speed * times[-1] / 2, HALF_LENGTH)
     return np.column_stack([east, 0 * east, 0 * east])
+
+
+def write_walks(flight: Flight, path: Path) -> int:
+    """Write everybody's positions as a table of id, t, x, y, without any picture. Return the number of people."""
+    if path.exists():
+        raise OutputError(f"{path}: exists already; choose another folder or seed")
+    times = np.arange(flight.frames + 1) / flight.fps
+    paths = _paths(np.random.default_rng(flight.seed), flight, times)[:-1]
+    moment, person = np.nonzero(np.isfinite(paths[..., 0]))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    rows = np.column_stack([person, times[moment], paths[moment, person]])
+    np.savetxt(path, rows, "%d,%.4f,%.3f,%.3f", header="id,t,x,y", comments="")
+    return int(paths.shape[1])
 
 
 def write_flight(flight: Flight, root: Path, name: str | None = None) -> tuple[Path, int]:

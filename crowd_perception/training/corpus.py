@@ -13,9 +13,9 @@ from crowd_perception.io.labels import Clip, LabelledPicture
 from crowd_perception.training.recipe import Source
 
 
-def is_held_out(clip: Clip, share: float) -> bool:
+def is_held_out(scene: str, share: float) -> bool:
     """Decided by the scene's name alone, so that adding data never moves a scene across the split."""
-    return zlib.crc32(clip.scene.encode()) % 1000 < 1000 * share
+    return zlib.crc32(scene.encode()) % 1000 < 1000 * share
 
 
 class Corpus:
@@ -29,12 +29,12 @@ class Corpus:
         for source in sources:
             clips = read_dataset(root / source.path)
             share = source.held_out * (len({clip.scene for clip in clips}) > 1)  # a lone scene cannot be spared
-            kept = [clip for clip in clips if not is_held_out(clip, share)]
+            kept = [clip for clip in clips if not is_held_out(clip.scene, share)]
             if not kept:
                 raise InputError(f"{root / source.path}: every scene is held out; lower this source's held_out")
             self.tells_sizes |= source.packed or kept[0].frames[0].sizes is not None
             self.training.append(kept[rank::processes] or kept)
-            self.validation.append([clip for clip in clips if is_held_out(clip, share)])
+            self.validation.append([clip for clip in clips if is_held_out(clip.scene, share)])
         self.favour({})
         self._source_shares = _shares([source.share for source in sources])
         self._cache: dict[Path, Picture] = {}

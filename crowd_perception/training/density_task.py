@@ -77,8 +77,7 @@ class DensityTask(Task):
 
     def examples(self, rng: np.random.Generator, count: int) -> list[Tensor]:
         """(count, crop, crop, 3) pictures, their density targets and their size targets."""
-        parts = zip(*(self._example(rng) for _ in range(count)), strict=True)
-        return [torch.from_numpy(np.stack(part)).to(self.device) for part in parts]
+        return self.batch(self._example(rng) for _ in range(count))
 
     def _example(self, rng: np.random.Generator) -> tuple[Picture, Floats, Floats]:
         source, clip = self.corpus.draw(rng)

@@ -3,7 +3,7 @@
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,11 +15,12 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor, distributed, nn
 from tqdm import tqdm
 
-from crowd_perception.architecture import Architecture
+from crowd_perception.arrays import Floats
 from crowd_perception.errors import WeightsError
 from crowd_perception.training.recipe import Schedule
 from crowd_perception.training.soap import Soap
 from crowd_perception.weights import save_networks
+from crowd_perception.yaml_model import YamlModel
 
 CHECKPOINT = "checkpoint.safetensors"
 WARM_UP_STEPS = 200
@@ -29,13 +30,17 @@ DECAY_SHARE = 0.6
 class Task(nn.Module, ABC):
     """Networks together with the data and the loss that train them."""
 
-    def __init__(self, architecture: Architecture) -> None:
+    def __init__(self, architecture: YamlModel) -> None:
         super().__init__()
         self.architecture = architecture
 
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
+
+    def batch(self, examples: Iterable[Sequence[Floats]]) -> list[Tensor]:
+        """Each part of the examples, stacked on the device."""
+        return [torch.from_numpy(np.stack(part)).to(self.device) for part in zip(*examples, strict=True)]
 
     @abstractmethod
     def networks(self) -> dict[str, nn.Module]:

@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from crowd_perception.architecture import Architecture
+from crowd_perception.architecture import Architecture, CentroidShape, ForecasterShape
 from crowd_perception.settings import Settings
 from crowd_perception.yaml_model import YamlModel
 
@@ -20,6 +20,9 @@ class Source(YamlModel):
         0.0, ge=0, le=1, description="Share of the other density crops placed where the starting weights see people"
     )
     packed: bool = Field(False, description="People stand so close that their spacing tells their size")
+    scale: PositiveFloat = Field(1.0, description="To forecast: its units of length in a metre")
+    fps: PositiveFloat | None = Field(None, description="To forecast: the rate of its pictures")
+    noisy: float = Field(0.3, ge=0, le=1, description="To forecast: share of examples with a tracker's errors")
     held_out: float = Field(0.1, ge=0, le=0.5, description="Share of its scenes that is kept for validation")
 
 
@@ -41,6 +44,10 @@ class Recipe(YamlModel):
     seed: int = Field(0, ge=0)
     cache_gb: float = Field(2.0, ge=0, description="Memory for decoded pictures, in each process")
     architecture: Architecture = Architecture()
+    centroids: CentroidShape = CentroidShape()
+    forecaster: ForecasterShape = ForecasterShape()
     settings: Settings = Field(Settings(), description="Those that the matcher will be used with")
     density: Schedule | None = None
     association: Schedule | None = None
+    flow: Schedule | None = None
+    forecast: Schedule | None = None

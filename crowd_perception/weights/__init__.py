@@ -9,14 +9,17 @@ from safetensors import SafetensorError, safe_open
 
 from crowd_perception.architecture import Architecture
 from crowd_perception.errors import WeightsError
+from crowd_perception.yaml_model import YamlModel
 
 if TYPE_CHECKING:
     from torch import nn
 
 SHIPPED = Path(__file__).parent / "crowd.safetensors"
+SHIPPED_FLOW, SHIPPED_FORECAST = SHIPPED.with_stem("flow"), SHIPPED.with_stem("forecast")
 METADATA = {"format": "crowd_perception", "format_version": "1"}
 
 Network = TypeVar("Network", bound="nn.Module")
+Shape = TypeVar("Shape", bound=YamlModel)
 
 
 def networks_in(path: Path) -> set[str]:
@@ -24,9 +27,15 @@ def networks_in(path: Path) -> set[str]:
     return {name.partition(".")[0] for name in _header(path)[1]}
 
 
-def architecture_in(path: Path) -> Architecture:
+def require(name: str, path: Path) -> None:
+    if name not in networks_in(path):
+        hint = "; train the association task on top of it" * (name in ("descriptor", "matcher"))
+        raise WeightsError(f"{path}: holds no {name} network{hint}")
+
+
+def architecture_in(path: Path, kind: type[Shape]) -> Shape:
     try:
-        return Architecture.model_validate_json(_header(path)[0].get("architecture", "{}"))
+        return kind.model_validate_json(_header(path)[0].get("architecture", "{}"))
     except ValidationError as error:
         raise WeightsError(f"{path}: its architecture needs a newer crowd_perception") from error
 
@@ -49,8 +58,7 @@ def _header(path: Path) -> tuple[dict[str, str], list[str]]:
 
 def load_network(network: Network, name: str, path: Path) -> Network:
     """Fill `network` from the tensors stored under `name`, and put it in evaluation mode."""
-    if name not in networks_in(path):
-        raise WeightsError(f"{path}: holds no {name} network; train the association task on top of it")
+    require(name, path)
     prefix = f"{name}."
     with safe_open(path, "pt") as file:
         keys = file.keys()
@@ -64,7 +72,7 @@ def load_network(network: Network, name: str, path: Path) -> Network:
     return network.eval()
 
 
-def save_networks(networks: Mapping[str, "nn.Module"], architecture: Architecture, path: Path) -> None:
+def save_networks(networks: Mapping[str, "nn.Module"], architecture: YamlModel, path: Path) -> None:
     """Write networks to one file, which appears whole or not at all."""
     from safetensors.torch import save
 

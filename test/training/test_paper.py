@@ -6,6 +6,7 @@ import torch
 from safetensors.torch import load_file
 
 from crowd_perception import Pipeline, Settings
+from crowd_perception.architecture import Architecture
 from crowd_perception.networks import Networks
 from crowd_perception.training.recipe import Recipe, Source
 from crowd_perception.training.run import train
@@ -21,7 +22,7 @@ def test_the_papers_configuration_trains_and_runs(flight, frames, tmp_path, monk
     recipe = recipe.model_copy(update={"density": None, "association": recipe.association.model_copy(update=short)})
     weights = train(recipe, data=flight[0].parents[2], out=tmp_path, start=SHIPPED)
 
-    assert architecture_in(weights) == recipe.architecture
+    assert architecture_in(weights, Architecture) == recipe.architecture
     torch.manual_seed(recipe.seed)
     before, after = Networks(recipe.architecture), load_file(weights)
     assert sum(parameter.numel() for parameter in before.descriptor.backbone.parameters()) == 23_508_032  # ResNet-50

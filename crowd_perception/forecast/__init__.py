@@ -1,0 +1,1 @@
+"""How dense the crowd will be."""
