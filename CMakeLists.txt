@@ -15,11 +15,17 @@ if(TARGET ${PROJECT_NAME}__rosidl_generator_py)
   set_property(TARGET ${PROJECT_NAME}__rosidl_generator_py PROPERTY INTERFACE_INCLUDE_DIRECTORIES "")
 endif()
 
-foreach(node density association tracker safety pipeline pilot station replay)
+foreach(node density association tracker flow forecast safety pipeline markers detections overlay pilot station replay)
   configure_file(resource/node.in nodes/${node} @ONLY)
   install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/nodes/${node} DESTINATION lib/${PROJECT_NAME})
 endforeach()
 install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+
+if(BUILD_TESTING)
+  find_package(ament_cmake_pytest REQUIRED)
+  # The nodes' tests, which need only what the package itself does. `make test` runs all.
+  ament_add_pytest_test(nodes test/installed TIMEOUT 600 WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
 
 ament_package()
 

@@ -38,7 +38,7 @@ ifeq ($(ROS_DISTRO),)
 else
 	$(PYTHON) -m venv --system-site-packages .venv
 	@# ROS 2's own Python decides which versions fit.
-	.venv/bin/pip install -e '.[train,mavlink]' deprecated matplotlib pycocotools tabulate hypothesis mypy 'pytest<9' ruff
+	.venv/bin/pip install -e '.[train,export,mavlink]' deprecated matplotlib pycocotools tabulate hypothesis mypy 'pytest<9' ruff
 endif
 	.venv/bin/pip install --no-deps -r requirements/no-deps.txt
 	touch $@

@@ -13,8 +13,10 @@ from crowd_perception.io.bag_footage import BagFootage
 from crowd_perception.io.footage import Footage
 from crowd_perception.io.recordings import open_footage
 from crowd_perception.io.results import REPORT, VIDEO, ResultWriter, check_free
+from crowd_perception.io.rows import write_whole
+from crowd_perception.io.stream import Stream
 from crowd_perception.io.summary import Summary
-from crowd_perception.report.drawing import Trails, draw_frame
+from crowd_perception.report.drawing import Trails, draw_result
 from crowd_perception.report.page import Report
 from crowd_perception.report.video import VideoWriter
 from crowd_perception.result import FrameResult
@@ -34,7 +36,7 @@ def analyze(
     overwrite: bool = False,
     progress: bool = False,
 ) -> Summary:
-    """Count and track the people in a video, a folder of frames or a bag, and write the results into `out`.
+    """Count and track the people in a video, a folder of frames, a bag or a stream, and write the results into `out`.
 
     Camera pictures are stored only with `video`: as annotated.mp4, and one in the report.
     """
@@ -62,27 +64,27 @@ def write_results(
     """Write each result as it comes. Whatever ends the run, the files hold every frame before that."""
     started, results = time.perf_counter(), iter(results)
     first = next(results)  # input that yields nothing must not cost the user earlier results
-    name = footage.path.resolve().name.encode(errors="replace").decode()
     start = first.frame.stamp if isinstance(footage, BagFootage) else 0
-    report, trails, complete = Report(start, with_picture=video), Trails(), False
+    summary = Summary(input=footage.name, input_fps=footage.fps, start_stamp=start, settings=settings)
+    report, trails, complete = Report(start, settings, with_picture=video), Trails(), False
     try:
         with ExitStack() as stack:
-            files = ResultWriter(
-                out, Summary(input=name, input_fps=footage.fps, start_stamp=start, settings=settings), bag=bag
-            )
-            stack.callback(lambda: (out / REPORT).write_text(report.html(files.summary), "utf-8"))
+            files = ResultWriter(out, summary, bag=bag)
+            stack.callback(lambda: write_whole(out / REPORT, report.html(summary, files.maps)))
             stack.callback(lambda: files.close(complete=complete, skipped=footage.skipped))
-            film = stack.enter_context(closing(VideoWriter(out / VIDEO, first.density.size))) if video else None
-            bar = stack.enter_context(tqdm(total=footage.length, unit="frame", disable=not progress))
-            for result in chain([first], results):
-                files.add(result, elapsed=time.perf_counter() - started)
-                trails.add(result)
-                report.add(result, trails)
-                if film:
-                    film.add(draw_frame(result, trails.lines(), with_picture=True), result.frame.stamp - start)
-                bar.set_postfix_str(f"{result.tracks.unique_count:.0f} people", refresh=False)
-                bar.update()
+            with ExitStack() as filming, tqdm(total=footage.length, unit="frame", disable=not progress) as bar:
+                film = filming.enter_context(closing(VideoWriter(out / VIDEO, first.density.size))) if video else None
+                for result in chain([first], results):
+                    files.add(result, elapsed=time.perf_counter() - started)
+                    if isinstance(footage, Stream):
+                        summary.dropped_frames = result.frame.number - summary.frames
+                    trails.add(result.density, result.tracks)
+                    report.add(result, trails)
+                    if film:
+                        film.add(draw_result(result, trails.lines(), with_picture=True), result.frame.stamp - start)
+                    bar.set_postfix_str(f"{result.tracks.unique_count:.0f} people", refresh=False)
+                    bar.update()
             complete = True
     except OSError as error:
         raise OutputError(f"{error.filename or out}: cannot write the results ({error.strerror})") from error
-    return files.summary
+    return summary

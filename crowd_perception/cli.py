@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import signal
 import sys
 from enum import Enum
 from pathlib import Path
@@ -32,7 +33,7 @@ Backend = Annotated[str | None, Option(help="auto (the default), openvino, torch
 Topic = Annotated[str | None, Option(help="The image topic, if a bag has several.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
-_EXTRAS = {"huggingface_hub": "train", "trackeval": "evaluate", "jupedsim": "simulate"}
+_EXTRAS = {"huggingface_hub": "train", "trackeval": "evaluate", "jupedsim": "simulate", "onnx": "export"}
 
 
 class Task(str, Enum):
@@ -44,7 +45,7 @@ class Task(str, Enum):
 
 @app.command()
 def analyze(
-    source: Annotated[Path, Argument(metavar="INPUT", help="A video, a folder of frames, or a ROS bag.")],
+    source: Annotated[str, Argument(metavar="INPUT", help="A video, a folder of frames, a ROS bag or a stream's URL.")],
     out: Annotated[Path, Option(help="The folder for the results.")],
     fps: Annotated[float | None, Option(help="Frames a second. A video has its own; a folder gets 2.5.")] = None,
     video: Annotated[bool, Option("--video", help="Also write annotated.mp4, and a frame into the report.")] = False,
@@ -68,6 +69,10 @@ def analyze(
     for alert in summary.alerts:
         where = f" in {alert.zone}" if alert.zone else ""
         print(f"{alert.peak_level.upper()} at {alert.raised:.0f} s: up to {alert.peak_density:.1f} persons/m2{where}")
+    if summary.early_warnings:
+        print(
+            f"Early warnings: {len(summary.early_warnings)}, the first at {min(one.raised for one in summary.early_warnings):.0f} s"
+        )
     for reason, frames in summary.no_ground_position.items():
         print(f"No ground position in {frames} frames: {reason}")
     for name, frames in summary.unplaced_zones.items():
@@ -206,6 +211,41 @@ def simulate(
 
 
 @app.command()
+def benchmark(
+    source: Annotated[
+        str | None, Argument(metavar="[INPUT]", help="As for analyze; else 1080p with 300 simulated people.")
+    ] = None,
+    frames: Annotated[int, Option(min=1, help="How many to time.")] = 180,
+    fps: Annotated[float | None, Option(help="Of a folder of frames.")] = None,
+    as_json: Json = False,
+    settings: SettingsFile = None,
+    weights: Weights = None,
+    backend: Backend = None,
+) -> None:
+    """Time each stage on this machine."""
+    from crowd_perception import benchmark
+
+    found = benchmark.benchmark(source, frames, fps=fps, settings=_settings(settings, weights, backend))
+    lines = [f"{found['machine']}; {found['picture']} with {found['people_in_view']} people"]
+    lines += [f"{name:12}{milliseconds:7.1f} ms a frame" for name, milliseconds in found["stage_ms"].items()]
+    lines += [
+        f"{found['fps_one_at_a_time']} frames a second one at a time, as a node works; {found['fps']} as analyze works"
+    ]
+    print(json.dumps(found, indent=2) if as_json else "\n".join([*lines, f"{found['peak_memory_mb']} MB at most"]))
+
+
+@app.command()
+def export(
+    out: Annotated[Path, Argument(help="The folder to write.")], settings: SettingsFile = None, weights: Weights = None
+) -> None:
+    """Write the networks as ONNX, for TensorRT and other runtimes."""
+    from crowd_perception.runtime import export
+
+    for path, difference in export.export(_settings(settings, weights, None), out):
+        print(f"{path}: within {difference:.0e} of torch")
+
+
+@app.command()
 def migrate(
     bag: Annotated[Path, Argument(help="A ROS 2 bag of an earlier release's messages.")],
     out: Annotated[Path, Argument(help="The bag folder to write.")],
@@ -236,6 +276,8 @@ def _settings(
 def main() -> None:
     logging.basicConfig(format="warning: %(message)s")
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")  # its notes on damaged pictures repeat our errors
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the result files are closed, as after Ctrl-C
     try:
         app(prog_name="crowd-perception")
     except (CrowdPerceptionError, OSError) as error:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from crowd_perception.association.result import Association
 from crowd_perception.density.result import Density
+from crowd_perception.flow.result import Flow
+from crowd_perception.forecast.result import Forecast
 from crowd_perception.frame import Frame
 from crowd_perception.safety.result import Safety
 from crowd_perception.tracking.result import Tracks
@@ -15,4 +17,6 @@ class FrameResult:
     density: Density
     association: Association
     tracks: Tracks
+    flow: Flow
+    forecast: Forecast
     safety: Safety

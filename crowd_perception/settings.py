@@ -150,6 +150,21 @@ class PilotSettings(YamlModel):
     interval: float = Field(3.0, ge=0.5, le=60.0, description="Least seconds between two texts")
 
 
+class NodeSettings(YamlModel):
+    autostart: bool = Field(True, description="Activate at once; false waits for lifecycle transitions")
+    checkpoints: str = Field("", description="A folder for this flight's counters; the launch files make their own")
+
+
+TUNABLE = {
+    "density": ("head_threshold",),
+    "association": ("match_threshold",),
+    "tracker": ("report_threshold",),
+    "flow": ("threshold", "least_persons", "least_speed"),
+    "safety": ("caution", "warning", "critical", "sustain", "release", "clear_after"),
+}
+"""The settings that stages read afresh for each frame, so that a running node can change them."""
+
+
 class Settings(YamlModel):
     runtime: RuntimeSettings = RuntimeSettings()
     density: DensitySettings = DensitySettings()
@@ -161,3 +176,4 @@ class Settings(YamlModel):
     telemetry: TelemetrySettings = TelemetrySettings()
     safety: SafetySettings = SafetySettings()
     pilot: PilotSettings = PilotSettings()
+    node: NodeSettings = NodeSettings()

@@ -1,8 +1,9 @@
 """Typed groups of settings that people write as YAML."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -24,13 +25,34 @@ class YamlModel(BaseModel):
             return cls.model_validate(values)
         except ValidationError as error:
             first = error.errors()[0]
-            reason = "no such setting" if first["type"] == "extra_forbidden" else first["msg"]
-            raise SettingsError(f"{source}: {'.'.join(map(str, first['loc'])) or 'top level'}: {reason}") from error
+            name = ".".join(map(str, first["loc"]))
+            reason = no_such_setting(name, cls.names()) if first["type"] == "extra_forbidden" else first["msg"]
+            raise SettingsError(f"{source}: {' '.join(name.split())[:80] or 'top level'}: {reason}") from error
+
+    @classmethod
+    def names(cls) -> list[str]:
+        """Of all its groups and settings, with dots between."""
+        found = []
+        for name, field in cls.model_fields.items():
+            kinds = (kind for kind in (field.annotation, *get_args(field.annotation)) if type(kind) is type(YamlModel))
+            found += [name, *(f"{name}.{inner}" for kind in kinds for inner in kind.names())]  # type: ignore[union-attr]
+        return found
 
     @classmethod
     def read(cls: type[Self], path: Path) -> Self:
         try:
             values = yaml.safe_load(path.read_bytes())
-        except (OSError, yaml.YAMLError) as error:
+        except (OSError, yaml.YAMLError, ValueError, RecursionError) as error:
             raise SettingsError(f"{path}: {' '.join(str(error).split())}") from error
+        if isinstance(values, dict) and isinstance(values.get("/**"), dict):  # a node's parameter file
+            values = values["/**"].get("ros__parameters")
+        if isinstance(values, dict):  # a group whose every line is commented out
+            values = {name: value for name, value in values.items() if value is not None}
         return cls.parse(values or {}, str(path))
+
+
+def no_such_setting(name: str, names: Sequence[str]) -> str:
+    """With the nearest right name, which may also be in another group."""
+    elsewhere = [one for one in names if one.rpartition(".")[2] == name.rpartition(".")[2].lower()]
+    nearest = get_close_matches(name[:200].lower(), elsewhere or names, 1, 0)
+    return f"no such setting; the nearest is {nearest[0]}"

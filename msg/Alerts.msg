@@ -3,3 +3,5 @@
 std_msgs/Header header  # the picture's stamp, and the map's frame
 string blind            # why this picture put nothing on the map; unless it is empty, no alert does not mean safe
 Alert[] alerts
+EarlyWarning[] warnings
+string no_forecast      # why there can be no early warning; empty if there can

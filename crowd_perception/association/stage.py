@@ -1,5 +1,8 @@
 """GD³A: who in this frame was in the reference frame, who is new, and who has gone."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -35,15 +38,22 @@ class AssociationStage:
     def reset(self) -> None:
         """Forget all earlier frames."""
         self._reference: Density | None = None
-        self._entries = 0.0
+        self._entries, self._resumed = 0.0, False
         self._timeline.clear()
+
+    @property
+    def counters(self) -> dict[str, Any]:
+        return {"entries": self._entries}
+
+    def resume(self, counters: Mapping[str, Any]) -> None:
+        self._entries, self._resumed = counters["entries"], counters["entries"] > 0
 
     def process(self, frame: Density) -> Association:
         self._timeline.advance(frame.stamp)
         matching = None
         if frame.motion.quality is not MotionQuality.UNKNOWN and (matching := self._match_if_due(frame)):
             self._reference = frame
-            self._entries += matching.inflow.count
+            self._entries, self._resumed = self._entries + matching.inflow.count * (not self._resumed), False
         return Association(frame.stamp, frame.size, frame.heads, frame.motion, matching, self._entries, frame.location)
 
     def _match_if_due(self, frame: Density) -> Matching | None:

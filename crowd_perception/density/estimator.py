@@ -12,7 +12,9 @@ from crowd_perception.density.looks import patches
 from crowd_perception.density.maps import pad_picture, without_haze, without_strays
 from crowd_perception.density.result import DensityMap, Descriptors, Doubt, Heads
 from crowd_perception.density.zoom import zoomed
+from crowd_perception.errors import InputError
 from crowd_perception.geometry.thumbnail import Thumbnail
+from crowd_perception.limits import MOST_PEOPLE
 from crowd_perception.runtime import Pace, Source, load_program
 from crowd_perception.settings import Settings
 from crowd_perception.weights import networks_in
@@ -44,6 +46,8 @@ class Estimator:
         rows, columns = (-(-side // DENSITY_STRIDE) for side in seen.shape[:2])
         density = without_haze(fetch(density[:rows, :columns]))
         points, persons = find_heads(density, self._settings.head_threshold)
+        if len(points) > MOST_PEOPLE:
+            raise InputError(f"a picture seems to show more than {MOST_PEOPLE:,} people, which is the limit")
         density, kept = without_strays(density, points, persons)
         points, persons = points[kept], persons[kept]
         cells, cell_persons = descriptor_cells(density, self._settings.descriptor_threshold)

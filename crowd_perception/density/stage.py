@@ -15,6 +15,7 @@ from crowd_perception.geometry.fusion import PoseFusion
 from crowd_perception.geometry.motion import STILL, MotionQuality
 from crowd_perception.geometry.motion_estimator import MotionEstimator
 from crowd_perception.geometry.pose import NOWHERE, Location
+from crowd_perception.limits import check_size
 from crowd_perception.runtime import Pace
 from crowd_perception.settings import Settings
 from crowd_perception.telemetry.locator import Locator
@@ -88,3 +89,4 @@ class DensityStage:
 def _check(picture: Picture) -> None:
     if picture.dtype != np.uint8 or picture.ndim != 3 or picture.shape[2] != 3 or not picture.size:
         raise InputError(f"a picture must be (height, width, 3) uint8, not {picture.shape} {picture.dtype}")
+    check_size(picture.shape[1], picture.shape[0], "a picture")

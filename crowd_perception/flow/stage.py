@@ -1,6 +1,8 @@
 """Find the groups of a crowd, and follow them."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -39,6 +41,13 @@ class FlowStage:
         self._lineage, self._paces = Lineage(self._lineage.last_id), Paces()
         self._before: tuple[Walkers, Plane] | None = None  # the centroids
         self._last = Flow(0, "no frame has come")
+
+    @property
+    def counters(self) -> dict[str, Any]:
+        return {"last_id": self._lineage.last_id}
+
+    def resume(self, counters: Mapping[str, Any]) -> None:
+        self._lineage.last_id = counters["last_id"]
 
     def process(self, frame: Density, tracks: Tracks) -> Flow:
         """Between the frames that it takes, it repeats its result, without the events."""

@@ -1,11 +1,15 @@
 """What the forecast stage says about a frame."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
+import cv2
 import numpy as np
 
 from crowd_perception.arrays import Floats
 from crowd_perception.geometry.raster import Raster
+
+FORECAST_INTERVAL = 1.0  # s
 
 
 @dataclass(frozen=True)
@@ -21,3 +25,12 @@ class Forecast:
     raster: Raster = field(default_factory=lambda: Raster(np.zeros(2), 0.0, (0, 0)))
     epoch: int | None = None
     """The map's, if the raster is in metres on it. None if it is in the frame's pixels, which give no persons/m²."""
+
+    @cached_property
+    def in_squares(self) -> Floats:
+        """Like `persons`, over the 4 × 4 cells around each cell, ÷ 4: on the map, persons/m² in a 2 × 2 m square."""
+        side = np.array([0.5, 1, 1, 1, 0.5], np.float32) / 2
+        sums = [
+            cv2.sepFilter2D(one, -1, side, side, borderType=cv2.BORDER_CONSTANT) for one in np.nan_to_num(self.persons)
+        ]
+        return np.reshape(sums, self.persons.shape)

@@ -9,7 +9,7 @@ from crowd_perception.density.result import Density
 from crowd_perception.errors import WeightsError
 from crowd_perception.forecast.forecaster import DensityForecaster, raster_for
 from crowd_perception.forecast.inputs import CELL, MEMORY, density_of
-from crowd_perception.forecast.result import Forecast
+from crowd_perception.forecast.result import FORECAST_INTERVAL, Forecast
 from crowd_perception.frame import SECOND
 from crowd_perception.geometry.raster import Raster
 from crowd_perception.settings import Settings
@@ -29,7 +29,7 @@ class ForecastStage:
         self._horizons, self._forecaster = settings.forecast.horizons, DensityForecaster(settings)
         if self._forecaster.shape.streams != "density":
             raise WeightsError(f"{settings.forecast.weights_path}: reads pictures, which only `evaluate` can give it")
-        self.pacer = Pacer(1.0, self.reset)
+        self.pacer = Pacer(FORECAST_INTERVAL, self.reset)
         self.reset()
 
     def reset(self) -> None:

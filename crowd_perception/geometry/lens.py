@@ -1,6 +1,7 @@
 """Between a camera's pixels and the directions that they see."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -32,6 +33,14 @@ class Lens:
 
     def resized(self, size: tuple[int, int]) -> "Lens":
         return replace(self, size=size, matrix=scaling(size[0] / self.size[0], size[1] / self.size[1]) @ self.matrix)
+
+    def pixels(self, rays: Floats) -> Floats:
+        """The reverse of `rays`, for (N, 3) directions ahead."""
+        project: Any = cv2.fisheye.projectPoints if self.fisheye else cv2.projectPoints
+        distortion = self.distortion if len(self.distortion) else np.zeros(4)
+        return np.reshape(
+            project(rays[None].astype(float), np.zeros(3), np.zeros(3), self.matrix, distortion)[0], (-1, 2)
+        )
 
     def rays(self, pixels: Floats) -> Floats:
         """(N, 3) directions right, down and forward, with forward 1."""

@@ -38,6 +38,12 @@ class CameraPose:
         """Where the people with these (N, 2) head pixels stand."""
         return self.to_ground(heads, self.head_height)
 
+    def head_pixel(self, place: tuple[float, float]) -> Floats | None:
+        """Where somebody's head at this place would be; None if that is far outside the picture."""
+        ray = (np.array([*place, self.head_height]) - self.position) @ self.rotation
+        widest = np.abs(self.lens.rays(self.sample_pixels(2, 2))).max(axis=0)
+        return self.lens.pixels(ray[None])[0] if (np.abs(ray) <= 1.1 * widest * ray[2]).all() else None
+
     def sizes_of(self, heads: Floats) -> Floats:
         """How tall, in pixels, people with their heads here seem. From straight above they look 1 m tall."""
         offsets = self.places_of(heads) - self.position[:2]

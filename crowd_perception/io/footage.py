@@ -22,6 +22,10 @@ class Footage(ABC):
     skipped: list[int] = field(default_factory=list, init=False)
     """The numbers of the frames that could not be read so far."""
 
+    @property
+    def name(self) -> str:
+        return self.path.resolve().name.encode(errors="replace").decode()
+
     @abstractmethod
     def __iter__(self) -> Iterator[Frame]: ...
 

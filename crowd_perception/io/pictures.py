@@ -1,28 +1,46 @@
 """Picture files and folders of them."""
 
+import io
 import re
+import warnings
 from decimal import Decimal
 from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from crowd_perception.arrays import Picture
 from crowd_perception.errors import InputError
 from crowd_perception.io.encodings import to_eight_bits
+from crowd_perception.limits import TOO_LARGE, check_size
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff"}
+_FORMATS = "JPEG", "PNG", "WEBP", "BMP", "TIFF", "PPM"
 
 
 def decode_picture(data: bytes, name: str) -> Picture:
     """Decode a JPEG, PNG or the like, upright by its EXIF tag. `name` is for the error message."""
+    check_size(*_size_of(data, name), name)
     try:
         picture = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
-    except cv2.error:  # no bytes, or a header that claims gigapixels
+    except cv2.error:
         picture = None
     if picture is None or picture.dtype not in (np.uint8, np.uint16) or _is_cut_jpeg(data):
         raise InputError(f"{name}: not a readable picture")
     return picture if picture.dtype == np.uint8 else to_eight_bits(picture)
+
+
+def _size_of(data: bytes, name: str) -> tuple[int, int]:
+    """From the header. OpenCV would first decode gigabytes."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return Image.open(io.BytesIO(data), formats=_FORMATS).size
+    except Image.DecompressionBombError as error:
+        raise InputError(f"{name}: {TOO_LARGE}") from error
+    except (OSError, ValueError, SyntaxError) as error:
+        raise InputError(f"{name}: not a readable picture") from error
 
 
 def _is_cut_jpeg(data: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""Open a recording: a video with any DJI subtitles beside it, a folder of pictures, or a bag."""
+"""Open a recording: a video with any DJI subtitles beside it, a folder of pictures, a bag or a stream."""
 
 import logging
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from crowd_perception.io.bag_footage import BagFootage
 from crowd_perception.io.bags import is_bag
 from crowd_perception.io.footage import Footage
 from crowd_perception.io.pictures import list_pictures, read_picture
+from crowd_perception.io.stream import Stream, is_stream
 from crowd_perception.io.video import VideoClock, decode_video, open_video
 from crowd_perception.settings import Settings
 from crowd_perception.telemetry.locator import Locator
@@ -64,6 +65,10 @@ def open_footage(
     path: Path | str, *, fps: float | None = None, topic: str | None = None, settings: Settings | None = None
 ) -> Footage:
     """`fps` gives a folder its rate, and overrides a video's own stamps. `topic` chooses among a bag's cameras."""
+    if is_stream(path):
+        if fps is not None:
+            raise SettingsError("a stream has its own stamps; leave fps out")
+        return Stream.open(str(path))
     path, settings = Path(path), settings or Settings()
     if path.exists() and is_bag(path):
         if fps is not None:

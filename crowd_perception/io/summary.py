@@ -6,10 +6,17 @@ from crowd_perception.frame import SECOND
 from crowd_perception.geometry.earth import Fix
 from crowd_perception.geometry.motion import MotionQuality
 from crowd_perception.result import FrameResult
-from crowd_perception.safety.result import Alert
+from crowd_perception.safety.alerts import fix_of
+from crowd_perception.safety.result import Alert, Level
 from crowd_perception.settings import Settings
 
 _MOST_REASONS = 20
+
+
+class Peak(BaseModel):
+    seconds: float
+    place: tuple[float, float]
+    fix: Fix | None
 
 
 class AlertRecord(BaseModel):
@@ -30,6 +37,19 @@ class AlertRecord(BaseModel):
         times = {name: round((getattr(alert, name) - start) / SECOND, 2) for name in ("raised", "changed")}
         names = {name: getattr(alert, name).name.lower() for name in ("state", "peak_level")}
         return cls(**vars(alert) | times | names | {"peak_density": round(alert.peak_density, 2)})
+
+
+class WarningRecord(BaseModel):
+    """As it was when it first had its highest level."""
+
+    id: int
+    level: str
+    zone: str
+    density: float
+    raised: float
+    seconds_ahead: float
+    place: tuple[float, float]
+    fix: Fix | None
 
 
 class Summary(BaseModel):
@@ -55,6 +75,11 @@ class Summary(BaseModel):
     peak_density: float | None = None
     """The most persons/m² seen in a 2 × 2 m square."""
     alerts: list[AlertRecord] = []
+    early_warnings: list[WarningRecord] = []
+    peak: Peak | None = None
+    """Where and when `peak_density` was seen."""
+    dropped_frames: int = 0
+    """Of a stream that was faster than the analysis."""
     start_stamp: int = 0
     """Of the first frame, ns. It is 0 but for a bag."""
     input_fps: float
@@ -71,8 +96,16 @@ class Summary(BaseModel):
             self.no_ground_position[safety.reason] = self.no_ground_position.get(safety.reason, 0) + 1
         for name in safety.unplaced:
             self.unplaced_zones[name] = self.unplaced_zones.get(name, 0) + 1
-        if safety.densest:
-            self.peak_density = max(self.peak_density or 0, round(safety.densest[0], 2))
+        seconds = round((result.frame.stamp - self.start_stamp) / SECOND, 2)
+        if safety.densest and (self.peak_density is None or round(safety.densest[0], 2) > self.peak_density):
+            self.peak_density, place = round(safety.densest[0], 2), safety.densest[1:]
+            self.peak = Peak(seconds=seconds, place=place, fix=fix_of(place, safety.origin))
+        for one in safety.warnings:
+            known = [record for record in self.early_warnings if record.id == one.id]
+            if not known or one.level > Level[known[0].level.upper()]:
+                own = {"level": one.level.name.lower(), "density": round(one.density, 2), "raised": seconds}
+                record = WarningRecord(**vars(one) | own, seconds_ahead=round(one.seconds, 1))
+                self.early_warnings = [*(other for other in self.early_warnings if other.id != one.id), record]
         if safety.stamp == result.frame.stamp:
             records = {one.id: one for one in self.alerts} | {
                 one.id: AlertRecord.of(one, self.start_stamp) for one in safety.alerts

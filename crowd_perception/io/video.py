@@ -9,19 +9,36 @@ import numpy as np
 from crowd_perception.arrays import Picture
 from crowd_perception.errors import InputError
 from crowd_perception.frame import SECOND
+from crowd_perception.limits import MOST_PIXELS, check_size
+
+DECODER_LIMITS = {"max_pixels": str(MOST_PIXELS)}
 
 
 def open_video(path: Path) -> av.container.InputContainer:
     try:
         # A playlist dressed as a video must not open connections.
         only_files = {"protocol_whitelist": "file"}
-        container = av.open(str(path.resolve()), container_options=only_files, metadata_errors="replace")
+        container = av.open(
+            str(path.resolve()), container_options=only_files, options=DECODER_LIMITS, metadata_errors="replace"
+        )
     except av.FFmpegError as error:
         raise InputError(f"{path}: not a readable video ({error.strerror})") from error
     if not container.streams.video or container.format.name == "tty":  # FFmpeg plays text files as video
         container.close()
         raise InputError(f"{path}: holds no video")
+    limit_decoder(container, str(path))
     return container
+
+
+def limit_decoder(container: av.container.InputContainer, name: str) -> None:
+    if (decoder := container.streams.video[0].codec_context) is None:
+        raise InputError(f"{name}: its video codec is not known")
+    check_size(decoder.width, decoder.height, name)
+    decoder.options = dict(DECODER_LIMITS)
+
+
+def upright(frame: av.VideoFrame) -> Picture:
+    return np.ascontiguousarray(np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90)))
 
 
 def decode_video(path: Path) -> Iterator[tuple[Picture, float | None] | None]:
@@ -44,8 +61,7 @@ def decode_video(path: Path) -> Iterator[tuple[Picture, float | None] | None]:
                     continue
                 for frame in frames:
                     number += 1
-                    picture = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
-                    yield np.ascontiguousarray(picture), None if frame.pts is None else frame.time
+                    yield upright(frame), None if frame.pts is None else frame.time
         except av.FFmpegError as error:
             raise InputError(f"{path}: unreadable after frame {number} ({error.strerror})") from error
         if end and end + 2 * longest_step < _promised_seconds(container):

@@ -9,12 +9,12 @@ import numpy as np
 from crowd_perception.errors import SettingsError
 from crowd_perception.io.mavlink import MavlinkLink
 from crowd_perception.io.messages import topics
-from crowd_perception.io.messages.safety import alerts_of
+from crowd_perception.io.messages.safety import alerts_of, warnings_of
 from crowd_perception.io.messages.types import header_fields
 from crowd_perception.ros.stage_node import StageNode
 from crowd_perception.ros.wiring import Output, every, message_class, subscribe
 from crowd_perception.safety.pilot import PilotTexts, text_of
-from crowd_perception.safety.result import Alert, AlertState
+from crowd_perception.safety.result import Alert, AlertState, EarlyWarning
 from crowd_perception.telemetry.inputs import prefix_of
 
 _STATUS_TEXT = "mavros_msgs/msg/StatusText"
@@ -25,6 +25,7 @@ class PilotNode(StageNode):
         super().__init__("pilot", ["pilot", "telemetry"])
         settings, telemetry = self.settings.pilot, self.settings.telemetry
         self._texts, self._alerts, self._blind = PilotTexts(settings.interval), list[Alert](), ""
+        self._warnings: list[EarlyWarning] = []
         if settings.mavlink:
             link = MavlinkLink(settings.mavlink, settings.system)
             self._send = link.send
@@ -43,13 +44,13 @@ class PilotNode(StageNode):
         every(self, 0.25, self._tell)
 
     def process(self, message: Any) -> None:
-        self._alerts, self._blind = alerts_of(message), message.blind
+        self._alerts, self._warnings, self._blind = alerts_of(message), warnings_of(message), message.blind
 
     def _tell(self) -> None:
         if self.is_starved:
-            self._blind = "no pictures are being analysed"
+            self._blind, self._warnings = "no pictures are being analysed", []
             self._alerts = [replace(one, state=max(one.state, AlertState.UNSEEN)) for one in self._alerts]
-        if text := self._texts.next(self._alerts, time.monotonic_ns(), blind=self._blind):
+        if text := self._texts.next(self._alerts, time.monotonic_ns(), blind=self._blind, warnings=self._warnings):
             self._send(*text)
 
     def _to_mavros(self, severity: int, text: str) -> None:
@@ -65,6 +66,7 @@ class StationNode(StageNode):
     def __init__(self) -> None:
         super().__init__("station", [])
         self._known: dict[tuple[int, int], int] = {}
+        self._foretold: set[tuple[int, int]] = set()
         self._blind, self._said, self._totals = "", "", ["", "", ""]
         subscribe(self, topics.ALERTS, self.receive)
         subscribe(self, topics.TRACKS, self._note_totals)
@@ -87,6 +89,10 @@ class StationNode(StageNode):
                 )
                 self.get_logger().warning(f"{text_of(alert)}{where}{was}")
         self._known = {(alert.id, alert.raised): alert.changed for alert in alerts}
+        for warning in warnings_of(message):
+            if (warning.id, warning.level) not in self._foretold:
+                self._foretold.add((warning.id, warning.level))
+                self.get_logger().warning(text_of(warning))
 
     def _note_totals(self, message: Any) -> None:
         self._totals[0] = f"{message.unique_count:.0f} different people so far, {len(message.tracks)} tracked now"

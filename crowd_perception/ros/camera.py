@@ -18,8 +18,8 @@ _Offer = tuple[str, Any, ReliabilityPolicy]
 class CameraSubscription:
     """A reliable subscriber gets nothing from a best-effort camera; a best-effort one loses most large frames."""
 
-    def __init__(self, node: Node, callback: Callable[[Image | CompressedImage], None]) -> None:
-        self._node, self._callback = node, callback
+    def __init__(self, node: Node, callback: Callable[..., None], wanted: Callable[[], bool] = lambda: True) -> None:
+        self._node, self._callback, self._wanted = node, callback, wanted
         self.topic = node.resolve_topic_name(IMAGE.name)
         self._topics = [self.topic] if self.topic.endswith("/compressed") else [self.topic, f"{self.topic}/compressed"]
         self._subscriptions: dict[_Offer, Subscription] = {}
@@ -52,7 +52,7 @@ class CameraSubscription:
             (topic, CompressedImage if topic.endswith("/compressed") else Image, ReliabilityPolicy.RELIABLE)
             for topic in self._topics
         ]
-        wanted = [offer] if (offer := self._offer()) else usual
+        wanted = ([offer] if (offer := self._offer()) else usual) * self._wanted()
         for unwanted in self._subscriptions.keys() - wanted:
             self._node.destroy_subscription(self._subscriptions.pop(unwanted))
         for topic, kind, reliability in set(wanted) - self._subscriptions.keys():

@@ -4,15 +4,18 @@ import time
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Sequence
+from typing import Any
 
 from sensor_msgs.msg import CompressedImage, Image
+from std_srvs.srv import SetBool, Trigger
 
 from crowd_perception.frame import Frame, stamp_of
+from crowd_perception.io.messages import topics
 from crowd_perception.io.messages.images import picture_of
 from crowd_perception.ros.camera import CameraSubscription
 from crowd_perception.ros.stage_node import StageNode
 from crowd_perception.ros.telemetry import Subscriptions, topic_of
-from crowd_perception.ros.wiring import every
+from crowd_perception.ros.wiring import Output, every, numbered
 from crowd_perception.telemetry.inputs import camera_info_input, inputs_of
 from crowd_perception.telemetry.locator import Locator
 
@@ -32,13 +35,27 @@ class CameraNode(StageNode):
         """Run the stages on a frame, and publish the results."""
 
     def listen(self) -> None:
-        self._camera = CameraSubscription(self, self._hold)
+        self._camera = CameraSubscription(self, numbered(self._hold, self.health.hear))
+        self._resets = Output(self, topics.RESET)
+        self.create_service(Trigger, "crowd/reset", self._reset_all)
+        self.create_service(SetBool, "crowd/pause", self._pause)
         inputs = [(topic_of(one, self.settings.telemetry), one) for one in inputs_of(self._locator)]
         self._telemetry = Subscriptions(self, inputs)
         info = camera_info_input(self._locator, self._camera.topic)
         self._info = Subscriptions(self, [(info.topic, info)])
         if inputs:
             every(self, 0.02, self._release)
+
+    def _reset_all(self, _: Any, response: Any) -> Any:
+        self._resets.send({})
+        response.success, response.message = True, "every node starts a new count"
+        return response
+
+    def _pause(self, request: Any, response: Any) -> Any:
+        if request.data == self.is_active and self._state_machine.current_state[1] in ("active", "inactive"):
+            (self.trigger_deactivate if request.data else self.trigger_activate)()
+        response.success, response.message = request.data != self.is_active, "running" if self.is_active else "paused"
+        return response
 
     def silence(self) -> str:
         return self._camera.silence()
@@ -75,6 +92,7 @@ class CameraNode(StageNode):
             waits = time.monotonic() < deadline and len(self._held) != self._held.maxlen
             if waits and self._locator.lags(stamp_of(image.header.stamp), image.header.frame_id):
                 break
+            self.health.dropped += ready is not None
             ready = self._held.popleft()[0]
         if ready is not None:
             self.receive(ready)

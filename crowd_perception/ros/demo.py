@@ -25,7 +25,7 @@ def through_nodes(footage: Footage, out: Path) -> Summary:
     stay_on_this_machine()
     rclpy.init()
     try:
-        with running_nodes("demo"):
+        with running_nodes("demo", viewers=False):
             results = Player("demo").play(footage)
             return write_results(results, footage, out, settings=Settings(), video=True, progress=True)
     finally:

@@ -8,10 +8,12 @@ from crowd_perception.errors import SettingsError
 from crowd_perception.io.messages.topics import CAMERA_INFO, IMAGE, camera_info_beside
 
 PACKAGE = "crowd_perception"
-STAGES = "density", "association", "tracker", "safety"
-EXECUTABLES = *STAGES, "pipeline", "pilot", "station", "replay"
+STAGES = "density", "association", "tracker", "flow", "forecast", "safety"
+VIEWERS = "markers", "detections", "overlay"
+REFUSED, CRASHED = 1, 70  # exit codes
+EXECUTABLES = *STAGES, *VIEWERS, "pipeline", "pilot", "station", "replay"
 AUTOPILOTS = "none", "mavros", "px4", "tf"
-_LARGE_OUTPUTS = "density", "association", "replay"
+_LARGE_OUTPUTS = "density", "association", "overlay", "replay"
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class Graph:
     remappings: list[tuple[str, str]]
     share: Path
 
+    def restarts(self, executable: str, code: int) -> bool:
+        """A node that refused its settings, or lacks an optional package, would only do so again."""
+        return "replay" not in self.executables and code != REFUSED and not (code == 0 and executable in VIEWERS)
+
     def environment(self, executable: str) -> dict[str, str]:
         wanted = {
             "FASTRTPS_DEFAULT_PROFILES_FILE": str(
@@ -32,6 +38,7 @@ class Graph:
             # Otherwise each picture-sized buffer goes back to the kernel and is faulted in again.
             "MALLOC_MMAP_THRESHOLD_": "33554432",
             "MALLOC_TRIM_THRESHOLD_": "268435456",
+            "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin
         }
         return {name: value for name, value in wanted.items() if name not in os.environ}
 
@@ -47,6 +54,7 @@ def describe(
     zones: str = "",
     mavlink: str = "",
     nodes: str = "",
+    viewers: bool = True,
 ) -> Graph:
     """`share` is the package's installed share folder. The other arguments are those of full.launch.py."""
     if autopilot not in AUTOPILOTS:
@@ -57,7 +65,7 @@ def describe(
         if not parameter_files[-1].is_file():  # launch would only warn, and run on the defaults
             raise SettingsError(f"{params_file}: no such parameter file")
     usual = [*(["pipeline"] if composed else STAGES), *["pilot"] * bool(mavlink or autopilot in ("mavros", "px4"))]
-    executables = nodes.replace(",", " ").split() or usual
+    executables = nodes.replace(",", " ").split() or [*usual, *VIEWERS * viewers]
     if unknown := set(executables) - set(EXECUTABLES):
         raise SettingsError(f"nodes: no such node as {unknown.pop()!r}; there are {', '.join(EXECUTABLES)}")
     return Graph(

@@ -4,7 +4,12 @@ from importlib import import_module
 
 from crowd_perception.ros.stage_node import spin
 
-_MODULES = {"pilot": "alert_nodes", "station": "alert_nodes", "replay": "replay"}
+_MODULES = {
+    **dict.fromkeys(["density", "pipeline"], "picture_nodes"),
+    **dict.fromkeys(["pilot", "station"], "alert_nodes"),
+    **dict.fromkeys(["markers", "detections"], "viewer_nodes"),
+    **{name: name for name in ("replay", "overlay")},
+}
 
 
 def main(executable: str) -> None:

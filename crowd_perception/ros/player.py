@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -9,15 +10,18 @@ import rclpy
 from rclpy.node import Node
 
 from crowd_perception.errors import CrowdPerceptionError
+from crowd_perception.forecast.result import FORECAST_INTERVAL
 from crowd_perception.frame import Frame, stamp_of
-from crowd_perception.io.messages import perception, topics
+from crowd_perception.io.messages import movement, perception, topics
 from crowd_perception.io.messages.images import image_fields
 from crowd_perception.result import FrameResult
 from crowd_perception.ros.wiring import Output, subscribe
 from crowd_perception.safety.stage import SafetyStage
 from crowd_perception.settings import Settings
+from crowd_perception.timeline import Pacer
 
 _OUTPUTS = topics.DENSITY, topics.ASSOCIATION, topics.TRACKS
+_PACED = {topics.FLOW: movement.flow_of, topics.FORECAST: movement.forecast_of}
 _SETTLING = 1.0  # seconds for the nodes to discover us, once we have discovered them
 
 
@@ -27,13 +31,20 @@ class Player(Node):  # type: ignore[misc]
     def __init__(self, namespace: str | None = None, *, name: str = "player") -> None:
         super().__init__(name, namespace=namespace)
         self.settings, self.frame_id = Settings(), ""
+        self._paced: dict[topics.Topic, Any] = {}
         self._latest: dict[topics.Topic, Any] = {}
-        for topic in _OUTPUTS:
+        for topic in (*_OUTPUTS, *_PACED):
             subscribe(self, topic, partial(self._keep, topic), depth=5)
 
     @cached_property
     def _safety(self) -> SafetyStage:
         return SafetyStage(self.settings)
+
+    @cached_property
+    def _pacers(self) -> dict[topics.Topic, Pacer]:
+        """They pick the same frames as the nodes' own."""
+        intervals = self.settings.flow.interval, FORECAST_INTERVAL
+        return {topic: Pacer(seconds, lambda: None) for topic, seconds in zip(_PACED, intervals, strict=True)}
 
     def play(self, frames: Iterable[Frame]) -> Iterator[FrameResult]:
         camera = Output(self, topics.IMAGE, depth=1)
@@ -45,22 +56,28 @@ class Player(Node):  # type: ignore[misc]
 
     def wait_for_nodes(self, camera: Any) -> None:
         def connected() -> bool:
-            outputs = (self.count_publishers(self.resolve_topic_name(topic.name)) for topic in _OUTPUTS)
+            outputs = (self.count_publishers(self.resolve_topic_name(topic.name)) for topic in (*_OUTPUTS, *_PACED))
             return bool(camera.get_subscription_count()) and all(outputs)
 
         self.wait(connected, "the nodes did not start", seconds=120)
         time.sleep(_SETTLING)
 
     def result_of(self, frame: Frame) -> FrameResult:
+        due = [topic for topic, pacer in self._pacers.items() if pacer.takes(frame.stamp)]
+
         def answered() -> bool:
-            stamps = [stamp_of(message.header.stamp) for message in self._latest.values()]
-            return stamps.count(frame.stamp) == len(_OUTPUTS)
+            messages = (self._latest.get(topic) for topic in (*_OUTPUTS, *due))
+            return all(message and stamp_of(message.header.stamp) == frame.stamp for message in messages)
 
         self.wait(answered, f"the nodes gave no result for frame {frame.number}", seconds=60)
         readers = perception.density_of, perception.association_of, perception.tracks_of
         found: list[Any] = [read(self._latest.pop(topic)) for read, topic in zip(readers, _OUTPUTS, strict=True)]
         density, association, tracks = found
-        return FrameResult(frame, density, association, tracks, self._safety.process(density, tracks))
+        self._paced |= {topic: _PACED[topic](self._latest.pop(topic)) for topic in due}
+        flow, forecast = self._paced[topics.FLOW], self._paced[topics.FORECAST]
+        flow = flow if topics.FLOW in due else replace(flow, events=())
+        safety = self._safety.process(density, tracks, forecast)
+        return FrameResult(frame, density, association, tracks, flow, forecast, safety)
 
     def wait(self, condition: Callable[[], object], failure: str, *, seconds: float) -> None:
         deadline = time.monotonic() + seconds

@@ -11,7 +11,8 @@ from typing import Any, Literal, Protocol
 
 from crowd_perception.arrays import Floats
 from crowd_perception.errors import SettingsError
-from crowd_perception.settings import RuntimeSettings
+from crowd_perception.settings import RuntimeSettings, Settings
+from crowd_perception.weights import networks_in
 
 CONCURRENT_PICTURES = 2
 
@@ -57,6 +58,18 @@ def load_program(source: Source, runtime: RuntimeSettings) -> Program:
     from crowd_perception.runtime.on_torch import TorchProgram
 
     return TorchProgram(source, "cuda" if backend == "cuda" else "cpu", exact=runtime.precision == "f32")
+
+
+def sources_of(settings: Settings) -> list[Source]:
+    """Of every program that a pipeline runs."""
+    path = settings.runtime.weights_path
+    return [
+        Source("frame", path),
+        *[Source("look", path)] * ("look" in networks_in(path)),
+        Source("matcher", path, settings.association.sinkhorn_iterations),
+        Source("centroid", settings.flow.weights_path),
+        Source("forecaster", settings.forecast.weights_path),
+    ]
 
 
 def chosen_backend(runtime: RuntimeSettings) -> str:

@@ -44,9 +44,14 @@ class Built(NamedTuple):
     inputs: list[Input]
     outputs: list[str]
 
-    def examples(self) -> tuple[Tensor, ...]:
-        shapes = ([_EXAMPLE_SIDES[n] if isinstance(n, str) else n for n in one.shape] for one in self.inputs)
-        return tuple(torch.zeros(shape, dtype=one.dtype) for shape, one in zip(shapes, self.inputs, strict=True))
+    def examples(self, *, larger: int = 1) -> tuple[Tensor, ...]:
+        """Random inputs. Whole numbers that are not colours are indices."""
+        rng, found = torch.Generator().manual_seed(0), []
+        for one in self.inputs:
+            shape = [larger * _EXAMPLE_SIDES[side] if isinstance(side, str) else side for side in one.shape]
+            top = {torch.uint8: 256, torch.int32: _EXAMPLE_SIDES["earlier"]}.get(one.dtype, 1)
+            found.append((top * torch.rand(shape, generator=rng)).to(one.dtype))
+        return tuple(found)
 
 
 def build(source: Source) -> Built:

@@ -58,6 +58,14 @@ def _compile(model: Any, options: dict[str, object], pace: Pace, shape: tuple[in
     return _CORE.compile_model(model, "CPU", options | {"NUM_STREAMS": streams})
 
 
+def run_file(path: Path, inputs: list[Floats]) -> list[Floats]:
+    return list(_CORE.compile_model(path, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})(inputs).values())
+
+
+def processor() -> str:
+    return str(_CORE.get_property("CPU", "FULL_DEVICE_NAME")).strip()
+
+
 def has_bf16() -> bool:
     return "BF16" in _CORE.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 

@@ -1,6 +1,6 @@
 """Alerts, each a patch of hot cells."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,9 +16,8 @@ CLEARED_KEPT = 300 * SECOND  # so that a receiver that was cut off still learns 
 
 
 class AlertBook:
-    def __init__(self, last_id: int) -> None:
-        self.last_id = last_id
-        self._alerts: dict[int, Alert] = {}
+    def __init__(self, last_id: int, alerts: Sequence[Alert] = ()) -> None:
+        self.last_id, self._alerts = last_id, {alert.id: alert for alert in alerts}
 
     def strand(self) -> None:
         """The map has changed, so the places of these alerts can never be looked at again."""
@@ -49,6 +48,16 @@ class AlertBook:
         return tuple(self._alerts.values())
 
 
+def zone_at(place: tuple[float, float], zones: Mapping[str, Any]) -> str:
+    """The smallest that holds it."""
+    within = [(shape.area, name) for name, shape in zones.items() if shapely.contains_xy(shape, *place)]
+    return str(min(within, default=(0, ""))[1])
+
+
+def fix_of(place: tuple[float, float], origin: Fix | None) -> Fix | None:
+    return origin and tuple(to_wgs84(np.array([place]), origin)[0].tolist())
+
+
 def _alert(
     number: int,
     cells: Floats,
@@ -60,19 +69,18 @@ def _alert(
 ) -> Alert:
     worst = cells[np.lexsort((cells["density"], cells["level"]))[-1]]
     level, density, place = Level(worst["level"]), float(worst["density"]), (worst["number"] + 0.5) * cell_size
-    within = [(shape.area, name) for name, shape in zones.items() if shapely.contains_xy(shape, *place)]
-    fix = origin and to_wgs84(place[None], origin)[0].tolist()
+    spot = float(place[0]), float(place[1])
     return Alert(
         id=number,
         state=AlertState.ACTIVE,
         level=level,
         peak_level=max(level, before.peak_level) if before else level,
-        zone=min(within, default=(0, ""))[1],
+        zone=zone_at(spot, zones),
         density=density,
         peak_density=max(density, before.peak_density) if before else density,
         area=len(cells) * cell_size**2,
-        place=(float(place[0]), float(place[1])),
-        fix=(fix[0], fix[1]) if fix else None,
+        place=spot,
+        fix=fix_of(spot, origin),
         raised=before.raised if before else stamp,
         changed=before.changed if before else stamp,
     )

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from crowd_perception.frame import SECOND
-from crowd_perception.safety.result import Alert, AlertState, Level
+from crowd_perception.safety.result import Alert, AlertState, EarlyWarning, Level
 
 LONGEST_TEXT = 49
 _SEVERITIES = {Level.CAUTION: 4, Level.WARNING: 2, Level.CRITICAL: 1}  # MAVLink's WARNING, CRITICAL and ALERT
@@ -13,9 +13,12 @@ _BLIND_AFTER, _BLIND_REMINDER = 10 * SECOND, 120 * SECOND
 _REMINDER = 30 * SECOND  # MAVLink may lose a text, so one that still holds is said again
 
 
-def text_of(alert: Alert) -> str:
+def text_of(alert: Alert | EarlyWarning) -> str:
     where = unicodedata.normalize("NFKD", alert.zone).encode("ascii", "ignore").decode().strip()
     where = where or ("{}E {}N".format(*map(round, alert.place)) if alert.place else "")
+    if isinstance(alert, EarlyWarning):
+        soon = f"{alert.level.name} in {max(alert.seconds, 1):.0f}s {alert.density:.1f}/m2"
+        return f"Crowd forecast {soon} {where}"[:LONGEST_TEXT].strip()
     if alert.state is AlertState.CLEARED:
         return f"Crowd {alert.id} cleared: {where}"[:LONGEST_TEXT].strip()
     unseen = " unseen" * (alert.state is AlertState.UNSEEN)
@@ -28,10 +31,13 @@ class PilotTexts:
     def __init__(self, interval: float) -> None:
         self._interval = interval * SECOND
         self._told: dict[tuple[int, int], tuple[int, int]] = {}  # by alert: the level told, 0 if cleared, and when
+        self._foretold: dict[int, int] = {}  # by early warning, the level told
         self._sent: int | None = None
         self._blind_due: int | None = None
 
-    def next(self, alerts: Sequence[Alert], now: int, *, blind: str = "") -> tuple[int, str] | None:
+    def next(
+        self, alerts: Sequence[Alert], now: int, *, blind: str = "", warnings: Sequence[EarlyWarning] = ()
+    ) -> tuple[int, str] | None:
         """MAVLink's severity and the text to send at this stamp of a steady clock, if any.
 
         `blind` is why no density is being measured. The pilot must not take silence for safety then.
@@ -50,6 +56,12 @@ class PilotTexts:
                 waiting.append(((2, int(alert.level), -alert.raised), key))
             elif now - when >= _REMINDER and (alert.state is AlertState.ACTIVE or alert.level is Level.CRITICAL):
                 waiting.append(((0, 0, -when), key))
+        gravest = max((one.level for one in alerts if one.state is not AlertState.CLEARED), default=0)
+        coming = [one for one in warnings if one.level > max(gravest, self._foretold.get(one.id, 0))]
+        if coming and not any(rank[0] == 2 for rank, _ in waiting):
+            warning = max(coming, key=lambda one: one.level)
+            self._foretold[warning.id], self._sent = warning.level, now
+            return _SEVERITIES[Level.CAUTION], text_of(warning)
         if self._blind_due and now >= self._blind_due and not any(rank[0] for rank, _ in waiting):
             self._blind_due, self._sent = now + _BLIND_REMINDER, now
             return _NOTICE, f"Crowd blind: {blind}".encode("ascii", "ignore").decode()[:LONGEST_TEXT]

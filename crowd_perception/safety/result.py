@@ -47,6 +47,22 @@ class Alert:
 
 
 @dataclass(frozen=True)
+class EarlyWarning:
+    id: int
+    level: Level
+    """That it is about to reach."""
+    zone: str
+    density: float
+    """The most persons/m² that is forecast there."""
+    seconds: float
+    """From the forecast until it passes the threshold."""
+    area: float
+    place: tuple[float, float]
+    fix: Fix | None
+    raised: int
+
+
+@dataclass(frozen=True)
 class GroundGrid:
     density: Floats
     """(rows, columns) float32 persons/m², NaN where unknown. Rows run from south to north."""
@@ -99,3 +115,6 @@ class Safety:
     """Zones and lines that are not on the map, and so count nobody and raise nothing."""
     alerts: tuple[Alert, ...]
     """All that are not cleared, and those cleared lately."""
+    warnings: tuple[EarlyWarning, ...] = ()
+    no_forecast: str = ""
+    """Why there can be no early warning; empty if there can."""

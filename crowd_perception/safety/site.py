@@ -44,13 +44,18 @@ class Site:
     def lines(self) -> tuple[LineState, ...]:
         return tuple(counter.state for counter in self._counters.values())
 
-    def thresholds(self, view: View, elsewhere: Floats) -> Floats:
-        """(rows, columns, 3). Where zones overlap, the smaller decides."""
-        thresholds, shapes = np.tile(elsewhere, (*view.seen.shape, 1)), self.zone_shapes
+    def thresholds(self, places: Floats, usual: Floats) -> Floats:
+        """(..., 3) for (..., 2) places. Where zones overlap, the smaller decides."""
+        thresholds, shapes = np.tile(usual, (*places.shape[:-1], 1)), self.zone_shapes
         for zone in sorted((one for one in self._zones if one.name in shapes), key=lambda one: -shapes[one.name].area):
-            if shapes[zone.name].intersects(view.footprint):
-                thresholds[view.cells_in(shapes[zone.name])] = zone.thresholds
+            shapely.prepare(shapes[zone.name])
+            thresholds[shapely.contains_xy(shapes[zone.name], places[..., 0], places[..., 1])] = zone.thresholds(usual)
         return thresholds
+
+    def resume(self, lines: Sequence[LineState]) -> None:
+        for line in lines:
+            if line.name in self._counters:
+                self._counters[line.name].state = line
 
     def zone_states(self, frame: Density | None, view: View | None) -> tuple[ZoneState, ...]:
         """`frame` is None if its picture cannot be trusted."""

@@ -42,13 +42,13 @@ class View:
     @cached_property
     def seen(self) -> Mask:
         """The cells that lie wholly in view."""
-        return self.cells_in(self.footprint.buffer(-0.7 * self.cell_size))
+        shapely.prepare(inner := self.footprint.buffer(-0.7 * self.cell_size))
+        return np.asarray(shapely.contains_xy(inner, self.centres[..., 0], self.centres[..., 1]))
 
-    def cells_in(self, shape: Any) -> Mask:
-        """The cells whose centres are inside a polygon."""
-        east, north = (self.corner[axis] + np.arange(side) + 0.5 for axis, side in enumerate(self._counts.shape[::-1]))
-        shapely.prepare(shape)
-        return np.asarray(shapely.contains_xy(shape, east * self.cell_size, north[:, None] * self.cell_size))
+    @cached_property
+    def centres(self) -> Floats:
+        """(rows, columns, 2)."""
+        return np.asarray((np.dstack(np.indices(self._counts.shape)[::-1]) + self.corner + 0.5) * self.cell_size)
 
     def smoothed(self, sigma: float) -> Floats:
         """Persons/m² with each person spread as a Gaussian of `sigma` metres; NaN out of view."""

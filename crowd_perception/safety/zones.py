@@ -27,8 +27,13 @@ class Feature:
     shape: Any
     """A shapely polygon, multipolygon or line."""
     units: str
-    thresholds: Floats
-    """(3,) persons/m² of each level."""
+    stated: Floats
+    """(3,) persons/m² of each level; NaN where the file gives none."""
+
+    def thresholds(self, usual: Floats) -> Floats:
+        """Those that a zone leaves out give way to those that it states."""
+        floor, ceiling = np.fmax.accumulate(self.stated), np.fmin.accumulate(self.stated[::-1])[::-1]
+        return np.asarray(np.fmin(np.fmax(usual, floor), ceiling))
 
     @property
     def is_line(self) -> bool:
@@ -82,7 +87,7 @@ def read_features(settings: SafetySettings) -> list[Feature]:
             if name in features:
                 raise ValueError("another feature has this name")
             units = str(properties.get("units", document.get("units", _UNITS[0]))).lower().replace("meters", "metres")
-            features[name] = Feature(name, _shape(entry, units), units, _thresholds(properties, settings))
+            features[name] = Feature(name, _shape(entry, units), units, _thresholds(properties))
         except (
             ValueError,
             TypeError,
@@ -121,11 +126,9 @@ def _shape(entry: dict[str, Any], units: str) -> Any:
     return found
 
 
-def _thresholds(properties: dict[str, Any], settings: SafetySettings) -> Floats:
-    """Those that a zone leaves out give way to those that it states."""
+def _thresholds(properties: dict[str, Any]) -> Floats:
     stated = np.array([float(str(properties.get(level.name.lower(), "nan")).replace(",", ".")) for level in Level])
     given = stated[~np.isnan(stated)]
     if not ((given >= 0.1) & (given <= 20)).all() or (np.diff(given) < 0).any():
         raise ValueError("caution, warning and critical must rise, from 0.1 to 20 persons/m²")
-    floor, ceiling = np.fmax.accumulate(stated), np.fmin.accumulate(stated[::-1])[::-1]
-    return np.asarray(np.fmin(np.fmax(thresholds_of(settings), floor), ceiling))
+    return stated

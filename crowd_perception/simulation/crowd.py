@@ -2,7 +2,6 @@
 
 from enum import Enum
 
-import jupedsim
 import numpy as np
 import shapely
 from scipy.spatial import KDTree
@@ -29,6 +28,8 @@ class Scenario(str, Enum):
 
 def walk(rng: np.random.Generator, scenario: Scenario, *, people: int, times: Floats) -> Floats:
     """(times, people, 2) positions."""
+    import jupedsim  # people who stand need none
+
     starts = standing_places(rng, people)
     speeds = rng.normal(1.2, 0.2, people).clip(0.5, 1.8)
     if scenario is Scenario.PLAZA:

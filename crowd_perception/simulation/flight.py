@@ -19,9 +19,9 @@ from crowd_perception.simulation.figures import Figures
 from crowd_perception.simulation.ground import paint_ground, view_ground
 from crowd_perception.simulation.jam import jam
 from crowd_perception.simulation.survey import TURN_TIME, Survey
+from crowd_perception.tracking.result import HEAD_BOX
 from crowd_perception.yaml_model import YamlModel
 
-HEAD_BOX = 20
 SURVEY_SPEED = 4.0  # m/s
 _GATE = np.array([6.0, 0])
 

@@ -1,6 +1,5 @@
 """A crowd that walks up to a gate too narrow for it. The gate is at the origin, and people come from the west."""
 
-import jupedsim
 import numpy as np
 import shapely
 
@@ -14,6 +13,8 @@ _SPACING = 0.5
 
 def jam(rng: np.random.Generator, times: Floats) -> Floats:
     """(times, people, 2) positions, NaN once a person has left. The walls, the crowd and its urge are random."""
+    import jupedsim
+
     side, gate, funnel = rng.uniform(2, 5), rng.uniform(0.7, 1.8), rng.choice([0.0, rng.uniform(0, 3)])
     wall = [(-_APPROACH, side), (-funnel, side), (0, gate / 2), (1, gate / 2), (1, 3), (_BEYOND, 3)]
     ground = shapely.Polygon(wall + [(x, -y) for x, y in reversed(wall)])

@@ -6,6 +6,8 @@ import numpy as np
 
 from crowd_perception.arrays import Floats, Ints
 
+HEAD_BOX = 20  # px, the box that MovingDroneCrowd++ scores
+
 
 @dataclass(frozen=True)
 class GroundTracks:

@@ -1,7 +1,9 @@
 """DVTrack, extended with a memory, so that a person who is missed or passed again keeps their identity."""
 
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -17,13 +19,14 @@ from crowd_perception.timeline import Timeline
 from crowd_perception.tracking import census, evidence, kalman, sightings
 from crowd_perception.tracking.assignment import best_pairs, pair_by_votes
 from crowd_perception.tracking.ground_memory import GroundMemory, surveyed
-from crowd_perception.tracking.placing import place_tracks
+from crowd_perception.tracking.placing import Placer
 from crowd_perception.tracking.result import Tracks
 from crowd_perception.tracking.standing import note_walking
 from crowd_perception.tracking.succession import successions
 from crowd_perception.tracking.table import TRACK, confidences
 
 _SIZE_PER_RADIUS = 3.0  # where the weights tell no sizes
+_MOST_ANCHORS = 10_000  # between two frames of one run
 _USUAL_STEP = SECOND // 3
 _SLACK = 0.01  # of the long side; how far the ground may seem to move
 
@@ -38,7 +41,7 @@ class TrackerStage:
     def reset(self) -> None:
         """Start a new count. Identities go on from where they were."""
         self._timeline.clear()
-        self._tracks, self._ground = np.zeros(0, TRACK), GroundMemory()
+        self._tracks, self._ground, self._placer = np.zeros(0, TRACK), GroundMemory(), Placer()
         self._previous: CameraMotion | None = None
         self._reference: tuple[int, int] | None = None  # its stamp, and how many heads it had
         self._lately: deque[tuple[int, CameraMotion]] = deque(maxlen=32)
@@ -46,6 +49,21 @@ class TrackerStage:
         self._stamp: int | None = None
         self._skew = 0  # of the tracker's own clock, which goes on where the stamps stand still
         self._ended = self._unique_count = 0.0
+
+    @property
+    def counters(self) -> dict[str, Any]:
+        """What `resume` needs, as JSON values."""
+        return {"unique_count": self._unique_count, "in_view": self._in_view(), "last_id": self._last_id}
+
+    def resume(self, counters: Mapping[str, Any]) -> None:
+        """Go on from a tracker that was stopped. The people whom it had in view are about to be found again."""
+        self._unique_count, self._last_id = counters["unique_count"], counters["last_id"]
+        self._ended = self._unique_count - counters["in_view"]
+
+    def _in_view(self) -> float:
+        recent = self._tracks[self._tracks["missing"] == 0]
+        found = max(self._unique_count - self._ended, 0) if not len(self._tracks) else 0
+        return found + min(float(census.persons_in(recent, self._settings.confirm_sightings).sum()), self._unique_count)
 
     def process(self, frame: Association) -> Tracks:
         self._timeline.advance(frame.stamp)
@@ -76,9 +94,12 @@ class TrackerStage:
         return replace(heads, sizes=np.where(heads.sizes > 0, heads.sizes, usual), looks=looks)
 
     def _follow_camera(self, motion: CameraMotion, stamp: int) -> None:
-        step, self._previous = motion.from_earlier(self._previous) if self._previous else None, motion
-        if step is None:
+        previous, self._previous = self._previous, motion
+        if (step := motion.from_earlier(previous) if previous else None) is None:
+            # A density stage that was restarted numbers its anchors afresh, but sees the same people.
+            again = self._in_view() if previous and abs(motion.anchor - previous.anchor) > _MOST_ANCHORS else 0
             self._count(stamp, ending=np.ones(len(self._tracks), bool))
+            self._ended -= again
         else:
             kalman.follow_camera(self._tracks, step)
 
@@ -154,5 +175,5 @@ class TrackerStage:
             velocities=velocities.astype(np.float32),
             confidences=sureness[shown].astype(np.float32),
             unique_count=self._unique_count,
-            ground=place_tracks(heads, velocities, pose) if pose else None,
+            ground=self._placer.place(heads, velocities, pose, frame.motion, frame.stamp) if pose else None,
         )

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, TypeVar
 from pydantic import ValidationError
 from safetensors import SafetensorError, safe_open
 
-from crowd_perception.architecture import Architecture
 from crowd_perception.errors import WeightsError
 from crowd_perception.yaml_model import YamlModel
 

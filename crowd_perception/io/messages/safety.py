@@ -10,7 +10,7 @@ from crowd_perception.frame import SECOND, stamp_of
 from crowd_perception.io.messages import topics
 from crowd_perception.io.messages.types import Fields, header_fields, pose_fields, time_fields
 from crowd_perception.safety.advice import keep_out, stand_off
-from crowd_perception.safety.result import Alert, AlertState, GroundGrid, Level, Safety
+from crowd_perception.safety.result import Alert, AlertState, EarlyWarning, GroundGrid, Level, Safety
 from crowd_perception.settings import Settings
 
 _GRID_BYTES_A_SECOND = 50_000  # a larger grid is sent less often, as it may have to cross a radio link
@@ -33,9 +33,15 @@ class SafetyMessages:
             return sending
 
         header = {"header": header_fields(safety.stamp, self._frame)}
-        news, self._news = self._news, (safety.reason, [(alert.id, alert.changed) for alert in safety.alerts])
+        changes = [(one.id, one.changed) for one in safety.alerts], [(one.id, one.level) for one in safety.warnings]
+        news, self._news = self._news, (safety.reason, changes)
         if due(topics.ALERTS, 1, anyway=news != self._news):
-            yield topics.ALERTS, header | {"blind": safety.reason, "alerts": list(map(_alert_fields, safety.alerts))}
+            warnings = [vars(one) | {"raised": time_fields(one.raised)} for one in safety.warnings]
+            early = {"warnings": warnings, "no_forecast": safety.no_forecast}
+            yield (
+                topics.ALERTS,
+                header | early | {"blind": safety.reason, "alerts": list(map(_alert_fields, safety.alerts))},
+            )
         if due(topics.ZONES, 0.19):
             states = {"zones": list(map(vars, safety.zones)), "lines": list(map(vars, safety.lines))}
             yield topics.ZONES, header | states | {"unplaced": safety.unplaced, "doubts": safety.doubts}
@@ -85,4 +91,17 @@ def alerts_of(message: Any) -> list[Alert]:
             changed=stamp_of(sent.changed),
         )
         for sent in message.alerts
+    ]
+
+
+def warnings_of(message: Any) -> list[EarlyWarning]:
+    return [
+        EarlyWarning(
+            **{name: getattr(sent, name) for name in ("id", "zone", "density", "seconds", "area")},
+            level=Level(sent.level),
+            place=tuple(sent.place),
+            fix=tuple(sent.fix) or None,
+            raised=stamp_of(sent.raised),
+        )
+        for sent in message.warnings
     ]

@@ -27,7 +27,8 @@ _ADDED_IN = {
         "Tracks.ground",
     }
 }
-# For bags that hold no definitions, as Humble's do not. PX4's odometry is the same in 1.14 to 1.18.
+# For publishing, and for bags that hold no definitions, as Humble's do not.
+# PX4's odometry is the same in 1.14 to 1.18.
 _FOREIGN = {
     "px4_msgs/msg/VehicleOdometry": "uint64 timestamp; uint64 timestamp_sample; uint8 pose_frame; float32[3] position;"
     "float32[4] q; uint8 velocity_frame; float32[3] velocity; float32[3] angular_velocity;"
@@ -40,6 +41,14 @@ _FOREIGN = {
     "string encoding; uint64 pts; uint8 flags; bool is_bigendian; uint8[] data",
     "foxglove_msgs/msg/CompressedVideo": "builtin_interfaces/Time timestamp; string frame_id; uint8[] data;"
     "string format",
+    "vision_msgs/msg/Detection2DArray": "std_msgs/Header header; Detection2D[] detections",
+    "vision_msgs/msg/Detection2D": "std_msgs/Header header; ObjectHypothesisWithPose[] results;"
+    "BoundingBox2D bbox; string id",
+    "vision_msgs/msg/BoundingBox2D": "Pose2D center; float64 size_x; float64 size_y",
+    "vision_msgs/msg/Pose2D": "Point2D position; float64 theta",
+    "vision_msgs/msg/Point2D": "float64 x; float64 y",
+    "vision_msgs/msg/ObjectHypothesisWithPose": "ObjectHypothesis hypothesis; geometry_msgs/PoseWithCovariance pose",
+    "vision_msgs/msg/ObjectHypothesis": "string class_id; float64 score",
     "mavros_msgs/msg/StatusText": "std_msgs/Header header; uint8 severity; string text",
 }
 
