@@ -69,10 +69,8 @@ def analyze(
     for alert in summary.alerts:
         where = f" in {alert.zone}" if alert.zone else ""
         print(f"{alert.peak_level.upper()} at {alert.raised:.0f} s: up to {alert.peak_density:.1f} persons/m2{where}")
-    if summary.early_warnings:
-        print(
-            f"Early warnings: {len(summary.early_warnings)}, the first at {min(one.raised for one in summary.early_warnings):.0f} s"
-        )
+    if raised := [warning.raised for warning in summary.early_warnings]:
+        print(f"Early warnings: {len(raised)}, the first at {min(raised):.0f} s")
     for reason, frames in summary.no_ground_position.items():
         print(f"No ground position in {frames} frames: {reason}")
     for name, frames in summary.unplaced_zones.items():

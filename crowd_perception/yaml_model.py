@@ -35,7 +35,7 @@ class YamlModel(BaseModel):
         found = []
         for name, field in cls.model_fields.items():
             kinds = (kind for kind in (field.annotation, *get_args(field.annotation)) if type(kind) is type(YamlModel))
-            found += [name, *(f"{name}.{inner}" for kind in kinds for inner in kind.names())]  # type: ignore[union-attr]
+            found += [name, *(f"{name}.{inner}" for kind in kinds for inner in kind.names())]
         return found
 
     @classmethod

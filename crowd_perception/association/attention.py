@@ -41,20 +41,18 @@ class NeighbourAttention(nn.Module):
         """x: (N, width); neighbours: (N, K); offsets: (N, OFFSET_FEATURES, K). Returns (N, width)."""
         normed = self.norm(x)
         others = gather(normed, neighbours)
+        # Slicing the weights is quicker than slicing their result.
+        weight, bias = self.query.weight.view(self.heads, -1, self.width), self.query.bias.view(self.heads, -1)
         by_look, by_offset = (
-            functional.linear(normed, gain * weight.flatten(0, 1), gain * bias.flatten()).unflatten(1, (self.heads, -1))
-            for gain, weight, bias in zip(
-                (self.width**-0.5, 1.0), *map(self._parts, self.query.parameters()), strict=True
+            functional.linear(normed, gain * weight[:, part].flatten(0, 1), gain * bias[:, part].flatten()).view(
+                x.shape[0], self.heads, -1
             )
+            for gain, part in ((self.width**-0.5, slice(self.width)), (1.0, slice(self.width, None)))
         )
         attention = (by_look @ others.transpose(1, 2) + by_offset @ offsets).softmax(-1)
         message = [(attention @ others).flatten(1), (attention @ offsets.transpose(1, 2)).flatten(1)]
         update: Tensor = self.update(torch.cat([normed, *message], 1))
         return x + update
-
-    def _parts(self, rows: Tensor) -> list[Tensor]:
-        """The query's rows that ask about looks, and those that ask about offsets."""
-        return rows.unflatten(0, (self.heads, -1)).split_with_sizes([self.width, OFFSET_FEATURES], 1)
 
 
 class DenseAttention(nn.Module):

@@ -104,7 +104,7 @@ class DensityNetwork(nn.Module):
     def forward(self, pictures: Tensor) -> tuple[Tensor, Features]:
         """Map (B, H, W, 3) uint8 BGR pictures to (B, H/4, W/4) persons a cell. H and W are multiples of 16."""
         rows = (pictures.flatten(2).float() - PIXEL_MEAN) / PIXEL_SCALE  # OpenVINO is slow on rows of three values
-        x = rows.unflatten(2, (-1, 3)).permute(0, 3, 1, 2)
+        x = torch.unflatten(rows, 2, (-1, 3)).permute(0, 3, 1, 2)
         fine = self.blocks[1](self.blocks[0](self.stem(x)))
         coarse = self.blocks[2](fine)
         merged = self.merge(self.lateral_fine(fine) + self.lateral_coarse(coarse))

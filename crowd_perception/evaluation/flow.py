@@ -31,7 +31,7 @@ def mppr(found: Floats, truth: Floats, rng: np.random.Generator) -> tuple[float,
     """Precision and recall of the random patches that hold a centroid."""
     corners = rng.uniform(0, PAPER_SIZE, (PATCHES, 1, 2))
     ours, true = (
-        ((points >= corners) & (points < corners + PATCH)).all(axis=2).any(axis=1) for points in (found, truth)
+        np.any(np.all((points >= corners) & (points < corners + PATCH), axis=2), axis=1) for points in (found, truth)
     )
     return (ours & true).sum() / max(ours.sum(), 1), (ours & true).sum() / max(true.sum(), 1)
 

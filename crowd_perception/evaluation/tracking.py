@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from crowd_perception.arrays import Floats, Ints
-from crowd_perception.io.results import HEAD_BOX
+from crowd_perception.tracking.result import HEAD_BOX
 
 with contextlib.redirect_stdout(io.StringIO()):  # it prints notices, which would spoil JSON output
     from trackeval import metrics

@@ -36,7 +36,7 @@ class ConvLstm(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         """Map (B × frames, inputs, H, W) to the last (B, outputs, H, W) state."""
-        x, state, cell = self.from_input(x).unflatten(0, (-1, self.frames)), x.new_zeros(()), x.new_zeros(())
+        x, state, cell = torch.unflatten(self.from_input(x), 0, (-1, self.frames)), x.new_zeros(()), x.new_zeros(())
         for frame in range(self.frames):
             keep, take, give, new = (x[:, frame] + self.from_state(state) if frame else x[:, 0]).chunk(4, 1)
             cell = (keep + 1).sigmoid() * cell + take.sigmoid() * new.tanh()
@@ -100,7 +100,7 @@ class Fusion(nn.Module):
     def forward(self, x: Tensor, weights: Tensor) -> Tensor:
         """Channels are pooled where the people are, so that empty ground around them changes nothing."""
         pooled = (x * weights).sum((2, 3), keepdim=True) / (weights.sum((2, 3), keepdim=True) + 1)
-        x = 2 * x * self.channels(pooled).sigmoid()
+        x = 2 * x * torch.sigmoid(self.channels(pooled))
         attention: Tensor = self.places(torch.cat([x.mean(1, keepdim=True), x.amax(1, keepdim=True)], 1))
         return 2 * x * attention.sigmoid()
 

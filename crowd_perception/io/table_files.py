@@ -10,7 +10,8 @@ from crowd_perception.result import FrameResult
 from crowd_perception.tracking.result import HEAD_BOX
 
 HEADERS = {
-    "frames.csv": "frame,stamp,count,inflow,outflow,unique_count,camera_motion,doubts,latitude,longitude,height,peak_density",
+    "frames.csv": "frame,stamp,count,inflow,outflow,unique_count,camera_motion,doubts,"
+    "latitude,longitude,height,peak_density",
     "tracks.txt": "",
     "ground_tracks.csv": "frame,id,east,north,velocity_east,velocity_north,latitude,longitude",
     "zones.csv": "frame,stamp,zone,count,density,share_in_view",

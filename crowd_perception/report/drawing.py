@@ -60,7 +60,7 @@ class Trails:
 
 def draw_result(result: FrameResult, lines: dict[int, Ints], *, with_picture: bool) -> Picture:
     picture = result.frame.picture if with_picture else np.zeros_like(result.frame.picture)
-    alerts = *result.safety.alerts, *result.safety.warnings
+    alerts: list[Alert | EarlyWarning] = [*result.safety.alerts, *result.safety.warnings]
     return draw_frame(picture, result.density, result.tracks, lines, result.flow, alerts)
 
 
@@ -73,7 +73,8 @@ def draw_frame(
     alerts: Sequence[Alert | EarlyWarning],
 ) -> Picture:
     """A heat map, a ring on each tracked head with its trail, an arrow on each moving group, and the open alerts."""
-    canvas, unit = cv2.add(picture, _heat_map(density)), max(1, round(max(density.size) / 1200))
+    canvas: Picture = cv2.add(picture, _heat_map(density))
+    unit = max(1, round(max(density.size) / 1200))
     for person, line in lines.items():
         colour = _COLOURS[person % len(_COLOURS)]
         cv2.polylines(canvas, [line], False, colour, unit)

@@ -74,7 +74,7 @@ class ForecastSection:
     def html(self) -> str:
         if not self._outcome.points:
             return f"<p>There was no forecast: {self._reason}.</p>"
-        text = f"People in the fullest patch of about 2 × 2 m: measured (solid), and as forecast {self._horizon:g} s before (dashed)."
+        text = f"People in the fullest 2 × 2 m or so: measured, and (dashed) as forecast {self._horizon:g} s before."
         if self._errors[2]:
             ours, unchanged = self._errors[:2] / self._errors[2]
             text += f" The forecast was off by {ours:.1f} people on average; expecting no change, by {unchanged:.1f}."

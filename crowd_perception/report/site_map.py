@@ -65,7 +65,8 @@ def site_map(sheet: Sheet, features: Sequence[Feature], summary: Summary) -> str
     )
     return (
         f'<svg class="map" viewBox="0 0 {_WIDTH} {height:.0f}" role="img" aria-label="Map">{"".join(parts)}</svg>'
-        f'<p class="key">Most persons/m² in each square: {key}<br>White ground was not seen. The dashed line is the flight, '
+        f'<p class="key">Most persons/m² in each square: {key}<br>White ground was not seen. '
+        "The dashed line is the flight, "
         "from its dot. Arrows are the usual way of walking, and numbered rings are alerts.</p>"
     )
 

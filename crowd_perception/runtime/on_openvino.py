@@ -28,7 +28,10 @@ _CORE = openvino.Core()
 class OpenVinoProgram:
     def __init__(self, source: Source, *, exact: bool) -> None:
         fast = source.is_heavy and not exact and has_bf16()
-        options = {"INFERENCE_PRECISION_HINT": "bf16" if fast else "f32", "ENABLE_CPU_PINNING": False}
+        options: dict[str, object] = {
+            "INFERENCE_PRECISION_HINT": "bf16" if fast else "f32",
+            "ENABLE_CPU_PINNING": False,
+        }
         # Each new shape leaves kernels in OpenVINO's cache, which holds thousands by default.
         options |= {"CPU_RUNTIME_CACHE_CAPACITY": 300} | ({} if source.is_heavy else {"INFERENCE_NUM_THREADS": 1})
         self._compiled = lru_cache(2)(partial(_compile, _converted(source), options))

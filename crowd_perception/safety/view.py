@@ -48,7 +48,9 @@ class View:
     @cached_property
     def centres(self) -> Floats:
         """(rows, columns, 2)."""
-        return np.asarray((np.dstack(np.indices(self._counts.shape)[::-1]) + self.corner + 0.5) * self.cell_size)
+        return np.asarray(
+            (np.indices(self._counts.shape)[::-1].transpose(1, 2, 0) + self.corner + 0.5) * self.cell_size
+        )
 
     def smoothed(self, sigma: float) -> Floats:
         """Persons/m² with each person spread as a Gaussian of `sigma` metres; NaN out of view."""

@@ -130,15 +130,19 @@ def _aims(flight: Flight, times: Floats) -> Floats:
     return np.column_stack([east, 0 * east, 0 * east])
 
 
+def paths_of(flight: Flight) -> Floats:
+    """(frames, people, 2) where everybody is, in view or not; NaN while a person is not there."""
+    return _paths(np.random.default_rng(flight.seed), flight, np.arange(flight.frames + 1) / flight.fps)[:-1]
+
+
 def write_walks(flight: Flight, path: Path) -> int:
     """Write everybody's positions as a table of id, t, x, y, without any picture. Return the number of people."""
     if path.exists():
         raise OutputError(f"{path}: exists already; choose another folder or seed")
-    times = np.arange(flight.frames + 1) / flight.fps
-    paths = _paths(np.random.default_rng(flight.seed), flight, times)[:-1]
+    paths = paths_of(flight)
     moment, person = np.nonzero(np.isfinite(paths[..., 0]))
     path.parent.mkdir(parents=True, exist_ok=True)
-    rows = np.column_stack([person, times[moment], paths[moment, person]])
+    rows = np.column_stack([person, moment / flight.fps, paths[moment, person]])
     np.savetxt(path, rows, "%d,%.4f,%.3f,%.3f", header="id,t,x,y", comments="")
     return int(paths.shape[1])
 

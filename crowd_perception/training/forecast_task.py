@@ -82,7 +82,7 @@ class ForecastTask(Task):
 
     def _example(self, rng: np.random.Generator, source: Source, runs: Sequence[Walks]) -> list[Floats]:
         """The truth, where it is known, and the network's inputs."""
-        run = seen = runs[rng.integers(len(runs))]
+        run = seen = runs[int(rng.integers(len(runs)))]
         if rng.random() < source.noisy and not run.pictures:
             if id(run) not in self._noisy:
                 self._noisy[id(run)] = like_our_tracks(run, np.random.default_rng(len(run.rows)))

@@ -17,21 +17,25 @@ def flow_fields(flow: Flow, frame: str) -> Fields:
 
 
 def flow_of(message: Any) -> Flow:
-    groups = (
-        Group(
-            **{name: getattr(sent, name) for name in ("id", "persons", "bearing", "pixel_radius")},
-            **{name: tuple(getattr(sent, name).tolist()) for name in ("pixel", "pixel_velocity", "place", "velocity")},
-            direction=Direction(sent.direction),
-        )
-        for sent in message.groups
-    )
     events, sent = (Event(Change(one.change), one.group, one.other) for one in message.events), message.field
-    pairs = (np.reshape(one, (-1, 2)) for one in (sent.places, sent.velocities))
-    field = (
-        None if message.reason else Field(sent.cell_size, *pairs, np.array(sent.counter_flow), np.array(sent.pressure))
-    )  # type: ignore[call-arg]
+    places, velocities = (np.reshape(one, (-1, 2)) for one in (sent.places, sent.velocities))
+    field = Field(sent.cell_size, places, velocities, np.array(sent.counter_flow), np.array(sent.pressure))
     stamp = stamp_of(message.header.stamp)
-    return Flow(stamp, message.reason, message.on_map, message.compass, tuple(groups), tuple(events), field)
+    return Flow(
+        stamp,
+        message.reason,
+        message.on_map,
+        message.compass,
+        tuple(map(_group_of, message.groups)),
+        tuple(events),
+        None if message.reason else field,
+    )
+
+
+def _group_of(sent: Any) -> Group:
+    values = {name: getattr(sent, name) for name in ("id", "persons", "bearing", "pixel_radius")}
+    values |= {name: tuple(getattr(sent, name).tolist()) for name in ("pixel", "pixel_velocity", "place", "velocity")}
+    return Group(**values, direction=Direction(sent.direction))
 
 
 def forecast_fields(forecast: Forecast, frame: str) -> Fields:

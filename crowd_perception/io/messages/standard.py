@@ -49,7 +49,8 @@ def density_map_fields(grid: Any) -> Fields:
 
 def markers_fields(tracks: Tracks, flow: Flow | None, alerts: Sequence[Alert | EarlyWarning], frame: str) -> Fields:
     """Each message replaces all markers, and they vanish after 3 s without another."""
-    header, markers = header_fields(tracks.stamp, frame), [{"action": _DELETE_ALL}]
+    header = header_fields(tracks.stamp, frame)
+    markers: list[Fields] = [{"header": header, "action": _DELETE_ALL}]
 
     def add(
         name: str, kind: int, colour: Iterable[float], scale: Iterable[float], at: Sequence[float], **more: Any
