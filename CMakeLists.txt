@@ -24,7 +24,7 @@ install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pyca
 if(BUILD_TESTING)
   find_package(ament_cmake_pytest REQUIRED)
   # The nodes' tests, which need only what the package itself does. `make test` runs all.
-  ament_add_pytest_test(nodes test/installed TIMEOUT 600 WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  ament_add_pytest_test(nodes test/installed TIMEOUT 600 ENV PYTEST_ADDOPTS=--noconftest)
 endif()
 
 ament_package()

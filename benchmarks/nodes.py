@@ -39,7 +39,7 @@ def measure(images: list[np.ndarray], *, composed: bool) -> None:
         while (left := until - time.monotonic()) > 0:
             rclpy.spin_once(node, timeout_sec=left)
 
-    with running_nodes("benchmark", composed=composed) as processes:
+    with running_nodes("benchmark", composed=composed, viewers=False) as processes:
         while len(ages) < 3:
             send(images[0], 0.5)
         ages.clear()

@@ -1,6 +1,7 @@
 """Views from above of people at known places, without any picture or network."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from crowd_perception.geometry.lens import Lens
 from crowd_perception.geometry.motion import STILL
 from crowd_perception.geometry.pose import CameraPose, Location
 from crowd_perception.simulation.camera import Camera
+from crowd_perception.tracking.result import GroundTracks, Tracks
 
 ORIGIN = 48.0, 11.0
 NO_HEADS = Heads(np.zeros((0, 2)), np.zeros(0), np.zeros(0), np.zeros((0, 0)))
@@ -73,3 +75,21 @@ def with_zones(folder, *features, units="metres", **groups):
     path = folder / "zones.geojson"
     path.write_text(json.dumps({"type": "FeatureCollection", "units": units, "features": features}))
     return Settings(safety={"zones": str(path)}, **groups)
+
+
+def walking(seconds, starts, velocities, camera=None, *, on_map=True, pan=0.0, **pose):
+    """The density and the tracks of people who walk in straight lines. Off the map, the picture pans by `pan` px/s."""
+    camera, velocities = camera or camera_over(), np.broadcast_to(velocities, np.shape(starts))
+    places, shift = starts + seconds * velocities, np.array([pan * seconds, 0])
+    shown = inside(heads_of(camera, places) - shift, camera.size)
+    places, velocities, count = places[shown], velocities[shown], shown.sum()
+    heads = heads_of(camera, places) - shift
+    frame = seen(seconds, places, camera, location=Location(pose_of(camera, **pose), "") if on_map else Location())
+    frame = replace(
+        frame,
+        heads=Heads(heads, np.ones(count), np.full(count, 70.0), np.zeros((count, 0))),
+        motion=replace(STILL, to_anchor=np.c_[np.eye(3, 2), [*shift, 1]]),
+    )
+    ground = GroundTracks(places, velocities, places) if on_map else None
+    seeming = heads_of(camera, places + velocities) - heads - shift
+    return frame, Tracks(frame.stamp, np.flatnonzero(shown) + 1, heads, seeming, np.ones(count), 0.0, ground)

@@ -34,7 +34,14 @@ def test_the_result_files_hold_the_pipelines_results(flight, results, tmp_path):
     boxes = np.loadtxt(tmp_path / "tracks.txt", delimiter=",")
     first = boxes[boxes[:, 0] == 1]
     assert first[:, 2:4] + first[:, 4:6] / 2 == pytest.approx(results[0].tracks.positions, abs=0.06)
-    assert {path.name for path in tmp_path.iterdir()} == {"summary.json", "frames.csv", "tracks.txt", "report.html"}
+    assert {path.name for path in tmp_path.iterdir()} == {
+        "summary.json",
+        "frames.csv",
+        "tracks.txt",
+        "report.html",
+        "groups.csv",
+        "group_events.csv",
+    }
 
 
 def test_earlier_results_are_never_replaced_unasked(flight, tmp_path):

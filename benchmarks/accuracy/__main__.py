@@ -2,21 +2,23 @@
 
 import subprocess
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import typer
 from tabulate import tabulate
 
-from benchmarks.accuracy import ground, simulated
+from benchmarks.accuracy import ground, movement, sequences, simulated
 from benchmarks.accuracy.ablations import NO_GROUND_MEMORY, VARIANTS, WHOLE
-from benchmarks.accuracy.peers import FPS, PEERS, score_peer
 from crowd_perception import DensityStage, Pipeline, Settings, open_footage
 from crowd_perception.density.result import Density
 from crowd_perception.evaluation.density import pictures_of, score_pictures
+from crowd_perception.evaluation.flow import score_centroids
+from crowd_perception.evaluation.forecast import evaluate_forecast
 from crowd_perception.evaluation.video import (
     ClipScore,
     evaluate_clips,
@@ -25,8 +27,12 @@ from crowd_perception.evaluation.video import (
     score_document,
     true_count,
 )
+from crowd_perception.forecast.forecaster import DensityForecaster
 from crowd_perception.io.datasets import read_dataset
 from crowd_perception.io.labels import Clip
+from crowd_perception.io.walks import like_our_tracks, read_walks
+from crowd_perception.simulation.flight import Flight
+from crowd_perception.simulation.survey import Survey
 
 STILLS = {
     "ShanghaiTech B": "shanghaitech/part_B/test_data",
@@ -34,6 +40,7 @@ STILLS = {
     "VisDrone val": "visdrone/val",
 }
 FIRST_TEST_CLIP = "060"  # of DroneCrowd
+FPS, JAMS = 2.5, 50
 SEED = 900  # of the simulated test flights; none from here on was trained or tuned on
 
 
@@ -52,17 +59,15 @@ def by_group(label: str, scores: Sequence[ClipScore]) -> list[dict[str, object]]
 
 class Bench:
     def __init__(self, material: Path, work: Path, weights: str, empty: Sequence[Path]) -> None:
-        self.material, self.data, self.work, self.weights, self.empty = (
-            material,
-            material / "data",
-            work,
-            weights,
-            empty,
-        )
+        self.material, self.data, self.work = material, material / "data", work
+        self.weights, self.empty = weights, empty
+        self._kept: dict[Path, list[tuple[Clip, list[Density]]]] = {}
         self.settings = Settings(runtime={"weights": weights})
 
     def flights(self) -> None:
         """Ours and the peers on the same heads."""
+        from benchmarks.accuracy.peers import PEERS, score_peer  # only this part needs their package
+
         scores = defaultdict(list)
         for clip, frames in self._densities(self._split("test")):
             scores["ours"].append(score_clip(clip, VARIANTS[WHOLE].run(frames, self.weights)))
@@ -141,6 +146,77 @@ class Bench:
     def zones(self) -> None:
         show(list(ground.zone_errors(self.work / "bags", SEED, self.weights)))
 
+    def centroids(self) -> None:
+        for name in ("VisDrone val", "ShanghaiTech B"):
+            scores = score_centroids(pictures_of(read_dataset(self.data / STILLS[name])), self.settings)
+            show(
+                [
+                    {"set": name, "pictures": scores["pictures"], "method": key} | row
+                    for key, row in scores["methods"].items()
+                ],
+                3,
+            )
+
+    def directions(self) -> None:
+        tallies: dict[str, Counter[str]] = defaultdict(Counter)
+        for clip, frames in self._densities(self._split("test")):
+            tracks = [found for _, found in VARIANTS[WHOLE].run(frames, self.weights)]
+            tallies[clip.scene] += movement.filmed_directions(
+                clip, frames, tracks, self.settings, walking=clip.scene == "walking"
+            )
+        clips = sorted(path for path in (self.data / "tracks/dronecrowd").iterdir() if path.name >= FIRST_TEST_CLIP)
+        groups = {
+            "dronecrowd": list(simulated.dronecrowd_flights(clips[::2], self.work / "tables", SEED).values()),
+            "simulated": [Flight.random(SEED + index, frames=20, fps=2.5) for index in range(8)],
+            "simulated, standing": [
+                Flight.random(SEED + index, frames=15, fps=2.5).surveying(Survey()).model_copy(update={"frames": 30})
+                for index in range(3)
+            ],
+        }
+        for (name, flights), telemetry in product(groups.items(), (True, False)):
+            found = movement.simulated_directions(flights, self.settings, telemetry=telemetry)
+            tallies[name + ", no telemetry" * (not telemetry)] = found
+        show(
+            [
+                {"flights": name} | {key: one[key] for key in ("moving", "right", "standing", "stationary", "unknown")}
+                for name, one in tallies.items()
+            ]
+        )
+
+    def forecasts(self) -> None:
+        runs = read_walks(self.data / "trajectories/test")
+        noisy = [like_our_tracks(run, np.random.default_rng(SEED)) for run in runs]
+        clean, broken = (evaluate_forecast(runs, self.settings, inputs=inputs) for inputs in (runs, noisy))
+        rows = clean["runs"] | {f"all {key}": row for key, row in clean["horizons"].items()}
+        rows |= {f"noisy tracks {key}": row for key, row in broken["horizons"].items()}
+        show([{"run and horizon": name} | row for name, row in rows.items()], 3)
+        show(list(sequences.shipped_scores(self.data, self.work)), 3)
+
+    def streams(self) -> None:
+        """It trains a small forecaster for each row."""
+        show(list(sequences.ablations(self.data, self.work)), 3)
+
+    def onsets(self) -> None:
+        pipeline, forecaster = Pipeline(self.settings), DensityForecaster(self.settings)
+        runs = read_walks(self.data / "trajectories/test")
+        cases = {
+            "simulated jams": (
+                movement.jam_forecasts(movement.jam_flight(SEED + index), pipeline) for index in range(JAMS)
+            ),
+            "real trajectories": (
+                movement.walks_forecasts(run, forecaster, self.settings.forecast.horizons) for run in runs
+            ),
+        }
+        for name, found in cases.items():
+            scores = [movement.onsets(*case) for case in found]
+            totals = {level: sum((one[level] for one in scores), Counter()) for level in movement.LEVELS}
+            show(
+                [
+                    {name: level} | {key: one[key] for key in ("onsets", "warned", "warnings", "false")}
+                    for level, one in totals.items()
+                ]
+            )
+
     def _split(self, name: str) -> Path:
         if not (split := self.work / "flights" / f"{name}.txt").exists():
             renderer = self.material / "bench/make_flights.py"
@@ -148,10 +224,12 @@ class Bench:
         return split
 
     def _densities(self, path: Path) -> Iterator[tuple[Clip, list[Density]]]:
-        stage = DensityStage(self.settings)
-        for clip in read_dataset(path):
-            stage.reset()
-            yield clip, [stage.process(frame) for frame in frames_of(clip, fps=FPS)]
+        if path not in self._kept:
+            stage, self._kept = DensityStage(self.settings), {path: []}
+            for clip in read_dataset(path):
+                stage.reset()
+                self._kept[path].append((clip, [stage.process(frame) for frame in frames_of(clip, fps=FPS)]))
+        return iter(self._kept[path])
 
 
 PARTS: dict[str, Callable[[Bench], None]] = {
@@ -165,6 +243,11 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         Bench.positions,
         Bench.zones,
         Bench.ablations,
+        Bench.centroids,
+        Bench.directions,
+        Bench.forecasts,
+        Bench.streams,
+        Bench.onsets,
     )
 }
 
@@ -178,9 +261,10 @@ def main(
 ) -> None:
     if unknown := set(part or ()) - PARTS.keys():
         raise typer.BadParameter(f"no such part: {unknown.pop()}")
+    bench = Bench(material, work, weights, empty or [])
     for name in part or PARTS:
         print(f"## {name}\n")
-        PARTS[name](Bench(material, work, weights, empty or []))
+        PARTS[name](bench)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """The simulated flights of the accuracy table."""
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -31,21 +30,24 @@ def write_flights(flights: dict[str, Flight], root: Path) -> None:
             write_flight(flight, root, name)
 
 
+def dronecrowd_flights(clips: Sequence[Path], tables: Path, seed: int) -> dict[str, Flight]:
+    """The 12 s of each clip."""
+    rng, flights = np.random.default_rng([seed, 1]), {}
+    tables.mkdir(parents=True, exist_ok=True)
+    for path in clips:
+        name, (frame, person, x, y) = path.name.removesuffix(".csv.gz"), read_table(path, columns=4).T
+        rows = [person, frame / DRONECROWD_RATE, DRONECROWD_SCALE * x, -DRONECROWD_SCALE * y]
+        np.savetxt(tables / f"{name}.csv", np.column_stack(rows), delimiter=",")
+        view = {"seed": seed + len(flights), "tilt": rng.uniform(50, 90), "height": rng.uniform(20, 26)}
+        flights[f"dronecrowd/{name}"] = Flight(**view, trajectories=tables / f"{name}.csv", frames=29, fps=2.5, speed=2)
+    return flights
+
+
 def write_real_motion(trajectories: Sequence[Path], dronecrowd: Sequence[Path], root: Path, seed: int) -> None:
-    """20 s of each run from its 15th second, and the 12 s of each DroneCrowd clip, at 2.5 frames a second."""
-    rng, flights = np.random.default_rng(seed), {}
-    with tempfile.TemporaryDirectory() as scratch:
-        for path in [*trajectories, *dronecrowd]:
-            name = path.name.removesuffix(".csv.gz")
-            view = {"seed": seed + len(flights), "fps": 2.5, "tilt": rng.uniform(50, 90)}
-            if path in trajectories:
-                flight = Flight(**view, trajectories=path, start=15, frames=50, height=rng.uniform(12, 20), speed=0.7)
-                flights[f"trajectories/{name}"] = flight
-            else:
-                frame, person, x, y = read_table(path, columns=4).T
-                table = Path(scratch, f"{name}.csv")
-                rows = [person, frame / DRONECROWD_RATE, DRONECROWD_SCALE * x, -DRONECROWD_SCALE * y]
-                np.savetxt(table, np.column_stack(rows), delimiter=",")
-                flight = Flight(**view, trajectories=table, frames=29, height=rng.uniform(20, 26), speed=2)
-                flights[f"dronecrowd/{name}"] = flight
-        write_flights(flights, root)
+    """20 s of each run from its 15th second, and the DroneCrowd clips, at 2.5 frames a second."""
+    rng, flights = np.random.default_rng(seed), dronecrowd_flights(dronecrowd, root.with_name("tables"), seed)
+    for path in trajectories:
+        view = {"seed": seed + len(flights), "tilt": rng.uniform(50, 90), "height": rng.uniform(12, 20)}
+        flight = Flight(**view, trajectories=path, start=15, frames=50, fps=2.5, speed=0.7)
+        flights[f"trajectories/{path.name.removesuffix('.csv.gz')}"] = flight
+    write_flights(flights, root)

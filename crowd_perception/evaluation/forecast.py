@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.ndimage import gaussian_filter
 from tqdm import tqdm
 
 from crowd_perception.arrays import Floats
@@ -54,8 +54,7 @@ def _sums(forecaster: DensityForecaster, run: Walks, seen: Walks, horizons: Sequ
     parts = [[_patch_shares(axis, round(count**0.5)) for axis in edges] for count in PATCHES]
 
     def drawn(places: Floats) -> Floats:
-        x, y = (np.diff(ndtr((edges[axis] - places[:, [axis]]) / SIGMA)) for axis in (0, 1))
-        return np.asarray(y.T @ x)
+        return np.asarray(gaussian_filter(np.histogram2d(*places.T, edges)[0].T, SIGMA / GRID, mode="constant"))
 
     for time in np.arange(1, (run.duration - horizons[0]) // run.step + 1)[::every] * run.step:
         history, shape = seen.history(time, MEMORY), forecaster.shape
@@ -64,7 +63,7 @@ def _sums(forecaster: DensityForecaster, run: Walks, seen: Walks, horizons: Sequ
         for index, horizon in enumerate(horizons):
             if time + horizon <= run.duration:
                 truth, ours = drawn(run.at(time + horizon).places), (down @ forecasts[index] @ across.T).clip(0)
-                for method, guess in enumerate((ours, drawn(now.places), drawn(now.places + horizon * now.velocities))):
+                for method, guess in enumerate((ours, drawn(now.places), drawn(seen.straight_on(time, horizon)))):
                     patches = [np.abs(y @ (guess - truth) @ x.T) for x, y in parts]
                     means = [np.mean(errors**power) for errors in patches for power in (1, 2)]
                     sums[index, method] += [np.abs(guess - truth).sum(), truth.sum(), 1, *means]

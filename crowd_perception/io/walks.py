@@ -31,7 +31,7 @@ class Walks:
 
     name: str
     rows: Floats
-    """(N, 6) id, t, x, y and the velocity so far, in order of time. A velocity that is not known yet is NaN."""
+    """(N, 7) in order of time: id, t, x, y, the velocity so far (NaN at first), and the seconds that it is taken over."""
     period: float
     """Between the rows of one person."""
     box: Floats
@@ -53,16 +53,24 @@ class Walks:
     def at(self, time: float) -> Walkers:
         """From rows up to `time` only."""
         if (stamp := round(time * SECOND)) not in self._moments:
-            first, last = np.searchsorted(self.rows[:, 1], [time - self.period + _PRECISION, time + _PRECISION])
-            rows = self.rows[first:last][::-1]
-            rows = rows[np.unique(rows[:, 0], return_index=True)[1]]
-            velocities, new = np.nan_to_num(rows[:, 4:]), np.isnan(rows[:, 4])
+            rows = self._rows_at(time)
+            velocities, new = np.nan_to_num(rows[:, 4:6]), np.isnan(rows[:, 4])
             if new.any() and not new.all():
                 velocities[new] = velocities[~new][nearest_points(rows[new, 2:4], rows[~new, 2:4], 1)[1][:, 0]]
             places = rows[:, 2:4] + velocities * (time - rows[:, 1:2])
             outline = self.box[[[0, 0], [1, 0], [1, 1], [0, 1]], [0, 1]]
             self._moments[stamp] = Walkers(stamp, places, velocities, np.ones(len(rows)), outline)
         return self._moments[stamp]
+
+    def straight_on(self, time: float, horizon: float) -> Floats:
+        """Where people would be at the velocity of their last second. Those not yet seen for that long stay put."""
+        rows = self._rows_at(time)
+        return np.asarray(rows[:, 2:4] + horizon * np.nan_to_num(rows[:, 4:6]) * (rows[:, 6:] > 1 - _PRECISION))
+
+    def _rows_at(self, time: float) -> Floats:
+        first, last = np.searchsorted(self.rows[:, 1], [time - self.period + _PRECISION, time + _PRECISION])
+        rows = self.rows[first:last][::-1]
+        return np.asarray(rows[np.unique(rows[:, 0], return_index=True)[1]])
 
     def history(self, time: float, count: int) -> list[Walkers]:
         """Up to `count` moments, the last of them at `time`."""
@@ -106,7 +114,9 @@ def walks_of(name: str, table: Floats) -> Walks:
         raise InputError(f"{name}: nobody has rows at two times")
     before = np.maximum(clock - 1, clock[firsts][person])
     moved = table[:, 2:] - np.column_stack([np.interp(before, clock, axis) for axis in table[:, 2:].T])
-    rows = np.hstack([table, moved / np.where(clock - before > 0.15, clock - before, np.nan)[:, None]])
+    rows = np.column_stack(
+        [table, moved / np.where(clock - before > 0.15, clock - before, np.nan)[:, None], clock - before]
+    )
     period = round(float(np.median(steps[steps > _PRECISION])), 4)
     return Walks(name, rows[np.argsort(rows[:, 1], kind="stable")], period, box)
 
@@ -127,7 +137,11 @@ def _filmed(name: str, frames: Sequence[LabelledPicture], scale: float, fps: flo
             x, y = chests.astype(int).clip(0, np.array(grey.shape[::-1]) - 1).T
             velocities = -optical_flow.calc(grey, earlier, None)[y, x] * fps / shrink  # type: ignore[call-overload]
         times = np.full(len(frame.heads), index / fps)
-        rows.append(np.column_stack([np.arange(len(times)), times, frame.heads / scale, velocities / scale]))
+        rows.append(
+            np.column_stack(
+                [np.arange(len(times)), times, frame.heads / scale, velocities / scale, np.ones(len(times))]
+            )
+        )
         detail = PICTURE_DETAIL / CELL / scale / shrink
         pictures.append(cv2.resize(grey, None, fx=detail, fy=detail, interpolation=cv2.INTER_AREA))
         earlier = grey

@@ -9,9 +9,9 @@ from crowd_perception.frame import SECOND
 from crowd_perception.geometry.earth import map_on_earth, to_map, to_wgs84
 from crowd_perception.geometry.fusion import PoseFusion
 from crowd_perception.geometry.lens import Lens
-from crowd_perception.geometry.motion import CameraMotion, MotionQuality
+from crowd_perception.geometry.motion import STILL, CameraMotion, MotionQuality
 from crowd_perception.geometry.pose import Location
-from crowd_perception.tracking.placing import place_tracks
+from crowd_perception.tracking.placing import Placer
 
 PLACES = np.array([[0.0, 0], [3, -2], [-4, 2]])
 
@@ -50,7 +50,7 @@ def test_somebody_who_stands_has_no_speed_under_a_moving_camera():
     before, after = camera_over(0, tilt=60), camera_over(0.05, tilt=60)
     ground = after.ground_to_pixels @ np.linalg.inv(before.ground_to_pixels)
     seeming = (heads_of(after, PLACES) - cv2.perspectiveTransform(heads_of(before, PLACES)[None], ground)[0]) / 0.01
-    tracks = place_tracks(heads_of(after, PLACES), seeming, pose_of(after, velocity=np.array([5, 0])))
+    tracks = Placer().place(heads_of(after, PLACES), seeming, pose_of(after, velocity=np.array([5, 0])), STILL, 0)
     assert np.abs(seeming).max() > 5
     assert np.abs(tracks.velocities).max() < 0.02
 

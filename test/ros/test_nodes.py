@@ -30,7 +30,7 @@ from crowd_perception.ros.processes import running_nodes
 
 
 def nodes_for(player, **options):
-    return running_nodes(player.get_namespace().lstrip("/"), **options)
+    return running_nodes(player.get_namespace().lstrip("/"), **{"viewers": False} | options)
 
 
 def header(stamp):
@@ -59,6 +59,10 @@ def assert_same(live, offline):
         assert ours.tracks.unique_count == pytest.approx(expected.tracks.unique_count)
         assert ours.tracks.ids.tolist() == expected.tracks.ids.tolist()
         assert ours.tracks.positions == pytest.approx(expected.tracks.positions, abs=0.01)
+        assert [(one.id, one.direction) for one in ours.flow.groups] == [
+            (one.id, one.direction) for one in expected.flow.groups
+        ]
+        assert ours.forecast.reason == expected.forecast.reason
 
 
 @pytest.mark.parametrize("composed", [False, True])
@@ -68,7 +72,7 @@ def test_the_nodes_give_the_offline_results_and_stop_cleanly(player, frames, res
         assert_same(list(player.play(today)), results)
         looped = list(player.play(frames))
     assert looped[-1].tracks.unique_count == pytest.approx(results[-1].tracks.unique_count)
-    assert [process.returncode for process in processes] == [0] * (1 if composed else 4)
+    assert [process.returncode for process in processes] == [0] * (1 if composed else 6)
     assert "time jumped back" in (tmp_path / "log").read_text()
     assert "Traceback" not in (tmp_path / "log").read_text()
 

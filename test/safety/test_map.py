@@ -7,10 +7,11 @@ from overhead import ORIGIN, box, camera_over, feature, heads_of, lattice, pose_
 from crowd_perception import Settings
 from crowd_perception.frame import SECOND
 from crowd_perception.geometry.earth import to_wgs84
+from crowd_perception.geometry.motion import STILL
 from crowd_perception.geometry.pose import NOWHERE
 from crowd_perception.safety.advice import FREE, KEEP_OUT, UNKNOWN, keep_out, stand_off
 from crowd_perception.safety.stage import SafetyStage
-from crowd_perception.tracking.placing import place_tracks
+from crowd_perception.tracking.placing import Placer
 from crowd_perception.tracking.result import Tracks
 
 NOBODY = np.empty((0, 2))
@@ -88,7 +89,7 @@ def test_a_line_counts_crossings_by_direction_and_not_those_who_linger_on_it(tmp
     for step, east in enumerate(np.linspace(-2, 2, 21)):
         places = np.array([[east, 0], [east, 1], [-east, -1], [east, 5], [0.08 * (-1) ** step, 2]])
         heads, frame = heads_of(camera, places), seen(step / 5, places, location=NOWHERE if units == "pixels" else None)
-        ground = place_tracks(heads, 0 * heads, pose_of(camera)) if units == "metres" else None
+        ground = Placer().place(heads, 0 * heads, pose_of(camera), STILL, 0) if units == "metres" else None
         (line,) = stage.process(frame, Tracks(step * SECOND // 5, np.arange(5), heads, None, None, 5, ground)).lines
     assert (line.rightward, line.leftward) == (2, 1)
 

@@ -1,5 +1,6 @@
 import json
 
+import numpy as np
 import pytest
 from builders import put
 from hypothesis import given
@@ -26,7 +27,7 @@ def test_geojson_as_map_programs_save_it(tmp_path):
     first, second = read(
         tmp_path, {"crs": {"properties": {"name": "urn:ogc:def:crs:OGC:1.3:CRS84"}}, "features": [zone, line]}
     )
-    assert (first.name, first.thresholds.tolist(), second.name, second.is_line) == (
+    assert (first.name, first.thresholds(np.array([2, 3.5, 5])).tolist(), second.name, second.is_line) == (
         "Main gate",
         [2, 2.5, 5],
         "feature 2",

@@ -75,6 +75,9 @@ def test_two_processes_under_torchrun_make_weights_that_count(flight, frames, re
     assert stage.estimate(frames[0].picture).map.count == pytest.approx(results[0].density.count, rel=0.3)
 
 
-@pytest.mark.parametrize("name", ["pretrain.yaml", "settle.yaml", "shipped.yaml", "fine_tune.yaml"])
+@pytest.mark.parametrize(
+    "name", sorted(path.name for path in (Path(__file__).parents[2] / "config/training").iterdir())
+)
 def test_the_recipes_are_valid(name):
-    assert Recipe.read(Path(__file__).parents[2] / "config/training" / name).density.sources
+    recipe = Recipe.read(Path(__file__).parents[2] / "config/training" / name)
+    assert (recipe.density or recipe.flow or recipe.forecast).sources
