@@ -93,9 +93,8 @@ def main(video: str) -> None:
         )
     first = next(iter(open_footage(video)))
     density = Pipeline(Settings(density=Recipe.read(PAPER).settings.density)).process(first).density
-    print(
-        f"The paper's configuration: {paper_seconds(first.picture, density):.1f} s a frame, with {len(density.descriptors)} descriptors"
-    )
+    seconds = paper_seconds(first.picture, density)
+    print(f"The paper's configuration: {seconds:.1f} s a frame, with {len(density.descriptors)} descriptors")
 
 
 if __name__ == "__main__":

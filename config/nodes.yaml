@@ -11,10 +11,10 @@
       auto_zoom: true              # resize pictures, up to 1080p, to suit the size of the people in them
       camera_motion: true          # measure the camera's motion; false takes the camera to hold still
       head_threshold: 0.2          # persons that a density peak must hold to be a head [0.05, 1], live
-      descriptor_threshold: 0.02   # persons that an 8 px cell must hold to keep its descriptor [0.001, 1]
+      descriptor_threshold: 0.04   # persons that an 8 px cell must hold to keep its descriptor [0.001, 1]
     association:
       interval: 0.3                # s between matched frames, less if the view moves fast; 0 matches all [0, 2]
-      neighbours: 32               # nearest descriptors that each one attends to and may match [8, 128]
+      neighbours: 24               # nearest descriptors that each one attends to and may match [8, 128]
       sinkhorn_iterations: 20      # iterations of optimal transport [1, 200]
       group_size: 9                # K of the reverse top-K check [1, 64]
       match_threshold: 0.1         # probability that a match must exceed [0, 1], live

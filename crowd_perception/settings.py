@@ -36,7 +36,7 @@ class DensitySettings(YamlModel):
         0.2, ge=0.05, le=1.0, description="Persons that a density peak must hold to be a head"
     )
     descriptor_threshold: float = Field(
-        0.02, ge=0.001, le=1.0, description="Persons that an 8 px cell must hold to keep its descriptor (tau)"
+        0.04, ge=0.001, le=1.0, description="Persons that an 8 px cell must hold to keep its descriptor (tau)"
     )
 
 
@@ -44,7 +44,7 @@ class AssociationSettings(YamlModel):
     interval: float = Field(
         0.3, ge=0.0, le=2.0, description="Seconds between matched frames, sooner if the view moves fast; 0 matches all"
     )
-    neighbours: int = Field(32, ge=8, le=128, description="Nearest descriptors that each one attends to and may match")
+    neighbours: int = Field(24, ge=8, le=128, description="Nearest descriptors that each one attends to and may match")
     sinkhorn_iterations: int = Field(20, ge=1, le=200, description="Iterations of optimal transport")
     group_size: int = Field(9, ge=1, le=64, description="K of the reverse top-K check")
     match_threshold: float = Field(0.1, ge=0.0, le=1.0, description="Probability that a match must exceed")

@@ -59,7 +59,7 @@ def test_a_killed_run_leaves_its_frames(pipeline, frames, tmp_path, number):
 )
 def test_a_full_disk_leaves_the_frames_before_it(pipeline, flight, tmp_path):
     (tmp_path / "disk").mkdir()
-    script = 'mount -t tmpfs -o size=1080k none disk && "$@"; cp -r disk kept'
+    script = 'mount -t tmpfs -o size=1056k none disk && "$@"; cp -r disk kept'
     command = [
         "unshare",
         "-rm",
@@ -117,7 +117,8 @@ def test_a_nodes_parameter_file_serves_as_settings(tmp_path):
     assert Settings.read(put(tmp_path / "mine.yaml", text)) == Settings(tracker={"memory": 2})
 
 
-CUE = "{0}\n00:00:0{0},000 --> 00:00:0{0},900\n[latitude: 48.1] [longitude: 11.5] [rel_alt: 30.0 abs_alt: 5] [gb_yaw: 1 gb_pitch: -90]\n\n"
+CUE = "{0}\n00:00:0{0},000 --> 00:00:0{0},900\n"
+CUE += "[latitude: 48.1] [longitude: 11.5] [rel_alt: 30.0 abs_alt: 5] [gb_yaw: 1 gb_pitch: -90]\n\n"
 PARSERS = {
     "mine.yaml": ("tracker:\n  memory: 2\nforecast: {horizons: [2, 5]}\n", Settings.read),
     "points.csv": ("image,x,y,id\n1.jpg,4.5,30,1\n1.jpg,20,5,2\n", read_points),

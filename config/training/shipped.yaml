@@ -24,7 +24,7 @@ density:
     - {path: simulated_real, share: 0.5, zoom: [0.7, 1.8], held_out: 0.1}
 
 association:
-  steps: 1700
+  steps: 2200
   batch: 6
   crop: 384
   optimiser: soap

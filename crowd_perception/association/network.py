@@ -22,7 +22,7 @@ class DustbinPredictor(nn.Module):
         self.query = nn.Parameter(torch.randn(1, width))
         self.frame = nn.Parameter(0.1 * torch.randn(2, 1, width))  # tells the two frames' tokens apart
         self.encoder, *further = (
-            nn.TransformerEncoderLayer(width, shape.dustbin_heads, 2 * width, dropout=0.0, batch_first=True)
+            nn.TransformerEncoderLayer(width, shape.dustbin_heads, 2 * width, dropout=0.0)
             for _ in range(shape.dustbin_layers)
         )
         self.further = nn.Sequential(*further)
@@ -34,7 +34,7 @@ class DustbinPredictor(nn.Module):
             torch.cat([self.query, descriptors if self.reads_all else _even_sample(descriptors)]) + mark
             for descriptors, mark in zip((earlier, later), self.frame, strict=True)
         ]
-        encoded = self.further(self.encoder(torch.cat(tokens)[None]))[0]
+        encoded = self.further(self.encoder(torch.cat(tokens)[:, None]))[:, 0]
         score: Tensor = self.score(torch.cat([encoded[0], encoded[tokens[0].shape[0]]]))[0]
         return score
 

@@ -31,7 +31,7 @@ class Walks:
 
     name: str
     rows: Floats
-    """(N, 7) in order of time: id, t, x, y, the velocity so far (NaN at first), and the seconds that it is taken over."""
+    """(N, 7) in order of time: id, t, x, y, the velocity so far (NaN at first), and the seconds behind it."""
     period: float
     """Between the rows of one person."""
     box: Floats

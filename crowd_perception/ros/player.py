@@ -22,7 +22,7 @@ from crowd_perception.timeline import Pacer
 
 _OUTPUTS = topics.DENSITY, topics.ASSOCIATION, topics.TRACKS
 _PACED = {topics.FLOW: movement.flow_of, topics.FORECAST: movement.forecast_of}
-_SETTLING = 1.0  # seconds for the nodes to discover us, once we have discovered them
+_SETTLING = 2.0  # seconds for the nodes to discover us, once we have discovered them
 
 
 class Player(Node):  # type: ignore[misc]
@@ -65,11 +65,11 @@ class Player(Node):  # type: ignore[misc]
     def result_of(self, frame: Frame) -> FrameResult:
         due = [topic for topic, pacer in self._pacers.items() if pacer.takes(frame.stamp)]
 
-        def answered() -> bool:
-            messages = (self._latest.get(topic) for topic in (*_OUTPUTS, *due))
-            return all(message and stamp_of(message.header.stamp) == frame.stamp for message in messages)
+        def missing() -> str:
+            stamps = {topic: stamp_of(message.header.stamp) for topic, message in self._latest.items()}
+            return "".join(f"; no {topic.name}" for topic in (*_OUTPUTS, *due) if stamps.get(topic) != frame.stamp)
 
-        self.wait(answered, f"the nodes gave no result for frame {frame.number}", seconds=60)
+        self.wait(lambda: not missing(), f"the nodes gave no result for frame {frame.number}", seconds=60, detail=missing)
         readers = perception.density_of, perception.association_of, perception.tracks_of
         found: list[Any] = [read(self._latest.pop(topic)) for read, topic in zip(readers, _OUTPUTS, strict=True)]
         density, association, tracks = found
@@ -79,11 +79,11 @@ class Player(Node):  # type: ignore[misc]
         safety = self._safety.process(density, tracks, forecast)
         return FrameResult(frame, density, association, tracks, flow, forecast, safety)
 
-    def wait(self, condition: Callable[[], object], failure: str, *, seconds: float) -> None:
+    def wait(self, condition: Callable[[], object], failure: str, *, seconds: float, detail: Callable[[], str] = str) -> None:
         deadline = time.monotonic() + seconds
         while not condition():
             if time.monotonic() > deadline:
-                raise CrowdPerceptionError(f"{failure} within {seconds:g} s")
+                raise CrowdPerceptionError(f"{failure} within {seconds:g} s{detail()}")
             rclpy.spin_once(self, timeout_sec=0.05)
 
     def _keep(self, topic: topics.Topic, message: Any) -> None:

@@ -21,7 +21,7 @@ class ViewerNode(StageNode):
             except ImportError as error:
                 self.get_logger().warning(f"{topic.name} is not published, as {package} cannot be imported ({error})")
                 raise SystemExit(0) from error
-        self.output, self._subscriptions = Output(self, topic, depth=1), list[Any]()
+        self.output, self._listening = Output(self, topic, depth=1), list[Any]()
         self.inputs: dict[topics.Topic, Callable[[Any], None]] = {}
         self.flow: Flow | None = None
         self.alerts: list[Alert | EarlyWarning] = []
@@ -29,10 +29,10 @@ class ViewerNode(StageNode):
 
     @property
     def is_starved(self) -> bool:
-        return bool(self._subscriptions) and super().is_starved
+        return bool(self._listening) and super().is_starved
 
     def lack(self) -> tuple[str, bool]:
-        return "" if self._subscriptions else "idle until somebody subscribes", False
+        return "" if self._listening else "idle until somebody subscribes", False
 
     def note_flow(self, message: Any) -> None:
         self.flow = movement.flow_of(message)
@@ -41,10 +41,10 @@ class ViewerNode(StageNode):
         self.alerts = [*alerts_of(message), *warnings_of(message)]
 
     def _follow_demand(self) -> None:
-        if self.output.wanted and not self._subscriptions:
-            self._subscriptions = [subscribe(self, topic, callback) for topic, callback in self.inputs.items()]
-        while self._subscriptions and not self.output.wanted:
-            self.destroy_subscription(self._subscriptions.pop())
+        if self.output.wanted and not self._listening:
+            self._listening = [subscribe(self, topic, callback) for topic, callback in self.inputs.items()]
+        while self._listening and not self.output.wanted:
+            self.destroy_subscription(self._listening.pop())
 
 
 class DetectionsNode(ViewerNode):

@@ -47,7 +47,7 @@ def test_a_password_reaches_neither_the_log_nor_the_results(video, tmp_path, cap
         analyze(f"http://pilot:hunter2@{address}/hunter2?key=hunter2", tmp_path / "out")
     stored = "".join(path.read_text() for path in (tmp_path / "out").iterdir())
     assert address in stored
-    assert '"frames": 8' in stored
+    assert "6,1.000000," in stored
     assert "hunter2" not in stored + caplog.text + str(caught.value) + str(caught.value.__context__)
 
 

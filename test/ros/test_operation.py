@@ -132,7 +132,7 @@ def flight_with_a_restart(player, frames, restart):
         camera.send(image_fields(frames[7].picture, frames[7].stamp + 1 + index))
         for _ in range(20):
             rclpy.spin_once(player, timeout_sec=0.01)
-        if len(tracks) > 2:
+        if len(tracks) > 12:
             break
     return before, [
         player.result_of(frame) for frame in frames[8:] if not camera.send(image_fields(frame.picture, frame.stamp))
