@@ -1,9 +1,11 @@
 """Analyse a recording, and write the result files."""
 
+import signal
+import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import Path
 
 from tqdm import tqdm
@@ -72,12 +74,14 @@ def write_results(
             files = ResultWriter(out, summary, bag=bag)
             stack.callback(lambda: write_whole(out / REPORT, report.html(summary, files.maps)))
             stack.callback(lambda: files.close(complete=complete, skipped=footage.skipped))
+            if isinstance(footage, Stream):  # it has no other end
+                results = _until_stopped(results)
             with ExitStack() as filming, tqdm(total=footage.length, unit="frame", disable=not progress) as bar:
                 film = filming.enter_context(closing(VideoWriter(out / VIDEO, first.density.size))) if video else None
                 for result in chain([first], results):
                     files.add(result, elapsed=time.perf_counter() - started)
                     if isinstance(footage, Stream):
-                        summary.dropped_frames = result.frame.number - summary.frames
+                        summary.dropped_frames = max(result.frame.number - summary.frames - len(footage.skipped), 0)
                     trails.add(result.density, result.tracks)
                     report.add(result, trails)
                     if film:
@@ -88,3 +92,16 @@ def write_results(
     except OSError as error:
         raise OutputError(f"{error.filename or out}: cannot write the results ({error.strerror})") from error
     return summary
+
+
+def _until_stopped(results: Iterator[FrameResult]) -> Iterator[FrameResult]:
+    """Ctrl-C ends them, between two frames. A second one interrupts as usual."""
+    if threading.current_thread() is not threading.main_thread():
+        yield from results
+        return
+    before = signal.getsignal(signal.SIGINT)
+    signal.signal(signal.SIGINT, lambda *_: signal.signal(signal.SIGINT, before))
+    try:
+        yield from takewhile(lambda _: signal.getsignal(signal.SIGINT) is not before, results)
+    finally:
+        signal.signal(signal.SIGINT, before)

@@ -49,6 +49,7 @@ def measure(frames: Callable[[], Iterable[Frame]], count: int, settings: Setting
     if not people:
         raise InputError(f"a benchmark needs more than {_WARM_UP} frames")
     total = time.perf_counter() - started
+    del source  # which closes a stream
     stages = {"reading": total - sum(pipeline.seconds.values()), **pipeline.seconds}
     ends = [time.perf_counter() for _ in pipeline.run(islice(frames(), _WARM_UP + count))][_WARM_UP - 1 :]
     return {

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from crowd_perception.errors import InputError
 from crowd_perception.frame import SECOND
 
+_NEVER, _RETRY_AFTER = -(2**62), SECOND // 5
+
 
 class Timeline:
     """Tells a recording that starts again from a frame that merely came late."""
@@ -27,22 +29,31 @@ class Timeline:
         self._latest = None
 
 
-class Pacer(Timeline):
-    """Picks the frames for a stage that runs at a lower rate than the camera, at that rate on average."""
+class Pacer:
+    """Picks the frames for a stage that runs at a lower rate than the camera, at that rate on average.
+
+    The density stage has refused the late frames, so any step back is a restart.
+    """
 
     def __init__(self, seconds: float, on_restart: Callable[[], None]) -> None:
-        super().__init__(on_restart)
-        self._interval = round(seconds * SECOND)
-        self._due = 0
+        self._interval, self._on_restart = round(seconds * SECOND), on_restart
+        self.clear()
+
+    def clear(self) -> None:
+        self._taken, self._due = _NEVER, _NEVER
 
     def wants(self, stamp: int) -> bool:
-        return self._latest is None or stamp < self._latest or stamp >= self._due - self._interval // 20
+        return not self._taken <= stamp < self._due - self._interval // 20
 
     def takes(self, stamp: int) -> bool:
         if not self.wants(stamp):
             return False
-        before = self._latest
-        self.advance(stamp)
-        on_time = before is not None and before <= stamp < self._due + self._interval // 2
-        self._due = (self._due if on_time else stamp) + self._interval
+        if stamp < self._taken:
+            self._on_restart()
+        on_time = self._taken <= stamp < self._due + self._interval
+        self._taken, self._due = stamp, (self._due if on_time else stamp) + self._interval
         return True
+
+    def retry(self) -> None:
+        """The frame that was taken was of no use."""
+        self._due = self._taken + min(self._interval, _RETRY_AFTER)

@@ -44,11 +44,22 @@ class YamlModel(BaseModel):
             values = yaml.safe_load(path.read_bytes())
         except (OSError, yaml.YAMLError, ValueError, RecursionError) as error:
             raise SettingsError(f"{path}: {' '.join(str(error).split())}") from error
-        if isinstance(values, dict) and isinstance(values.get("/**"), dict):  # a node's parameter file
-            values = values["/**"].get("ros__parameters")
-        if isinstance(values, dict):  # a group whose every line is commented out
-            values = {name: value for name, value in values.items() if value is not None}
-        return cls.parse(values or {}, str(path))
+        return cls.parse(_nested(values) if isinstance(values, dict) else values or {}, str(path))
+
+
+def _nested(values: Mapping[Any, Any]) -> dict[str, Any]:
+    """Also from a node's parameter file, with its sections and dotted names. An empty group is left out."""
+    found: dict[str, Any] = {}
+    for name, value in values.items():
+        if isinstance(value, dict) and "ros__parameters" in value:
+            entries = _nested(value["ros__parameters"]) if isinstance(value["ros__parameters"], dict) else {}
+        else:
+            group, dot, rest = str(name).partition(".")
+            entries = {} if value is None else {group: {rest: value} if dot else value}
+        for group, new in entries.items():
+            mergeable = isinstance(found.get(group), dict) and isinstance(new, dict)
+            found[group] = found[group] | new if mergeable else new
+    return found
 
 
 def no_such_setting(name: str, names: Sequence[str]) -> str:

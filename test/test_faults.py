@@ -114,7 +114,8 @@ def test_a_mistyped_setting_is_refused_with_the_nearest_name(tmp_path, text, nea
 
 def test_a_nodes_parameter_file_serves_as_settings(tmp_path):
     text = "\ufeff/**:\r\n  ros__parameters:\r\n    camera:\r\n    tracker: {memory: 2}\r\n"
-    assert Settings.read(put(tmp_path / "mine.yaml", text)) == Settings(tracker={"memory": 2})
+    text += "/safety:\n  ros__parameters:\n    safety.caution: 1\n"
+    assert Settings.read(put(tmp_path / "mine.yaml", text)) == Settings(tracker={"memory": 2}, safety={"caution": 1})
 
 
 CUE = "{0}\n00:00:0{0},000 --> 00:00:0{0},900\n"

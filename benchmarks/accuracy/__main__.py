@@ -212,7 +212,19 @@ class Bench:
             totals = {level: sum((one[level] for one in scores), Counter()) for level in movement.LEVELS}
             show(
                 [
-                    {name: level} | {key: one[key] for key in ("onsets", "warned", "warnings", "false")}
+                    {name: level}
+                    | {
+                        key: one[key]
+                        for key in (
+                            "onsets",
+                            "warned",
+                            "warnings",
+                            "false",
+                            "late",
+                            "published warnings",
+                            "published false",
+                        )
+                    }
                     for level, one in totals.items()
                 ]
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from crowd_perception.arrays import Floats
+from crowd_perception.arrays import Floats, Ints, Mask
 from crowd_perception.flow.result import Direction, Flow
 from crowd_perception.flow.stage import FlowStage
 from crowd_perception.forecast.forecaster import DensityForecaster, raster_for
@@ -20,7 +20,7 @@ from crowd_perception.io.labels import Clip
 from crowd_perception.io.walks import Walks
 from crowd_perception.pipeline import Pipeline
 from crowd_perception.result import FrameResult
-from crowd_perception.safety.early import seconds_until
+from crowd_perception.safety.early import EarlyWarnings, seconds_until
 from crowd_perception.settings import Settings
 from crowd_perception.simulation.bag import ORIGIN
 from crowd_perception.simulation.flight import Flight, SimulatedFrame, fly, paths_of
@@ -114,7 +114,8 @@ def onsets(places: Sequence[Floats], forecasts: Sequence[Forecast]) -> dict[int,
     """Score the warnings for the 2 × 2 m zones in view. `places` are the true ones, RATE times a second.
 
     An onset is warned of if its zone has a warning from VALID to AHEAD seconds before it. A run of warnings is false
-    if its zone is never above the level for ABOVE seconds, from their start until VALID seconds after.
+    if its zone is never above the level for ABOVE seconds, from their start until VALID seconds after. It is late
+    if the zone is above already. The published warnings are judged alike, each in the square around its place.
     """
     forecasts, tallies = [one for one in forecasts if not one.reason], {level: Counter[str]() for level in LEVELS}
     everybody = np.vstack(places)
@@ -127,16 +128,35 @@ def onsets(places: Sequence[Floats], forecasts: Sequence[Forecast]) -> dict[int,
         limits = np.full(len(zones), float(level))
         warned = np.isfinite([seconds_until(one, np.array(forecasts[0].horizons), limits) for one in foreseen])
         for above, warns in zip((truth >= level).T[watched], warned.T[watched], strict=True):
-            lasting = np.flatnonzero(np.convolve(above, np.ones(ABOVE * RATE), "valid") == ABOVE * RATE)
-            for start in lasting[lasting >= (times[0] + AHEAD) * RATE]:
+            lasting = _lasting(above)
+            for start in lasting[(lasting >= (times[0] + AHEAD) * RATE) & (lasting <= (times[-1] + AHEAD) * RATE)]:
                 if not above[start - BELOW * RATE : start].any():
                     lead = start / RATE - times[warns]
                     tally.update(onsets=1, warned=int(((lead >= AHEAD) & (lead <= VALID)).any()))
             for first in times[warns][np.diff(times[warns], prepend=-np.inf) > BELOW]:
-                true = ((lasting >= first * RATE) & (lasting <= (first + VALID) * RATE)).any()
-                if true or (first + VALID) * RATE < len(places):  # else the run ends too soon to tell
-                    tally.update(warnings=1, false=int(not true))
+                tally += _verdict(above, first)
+    given, early = set(), EarlyWarnings(last_id=0)
+    for forecast in forecasts:
+        for one in early.update(forecast, lambda at: np.tile(LEVELS, (len(at), 1)), origin=None, zones={}):
+            if (one.id, level := LEVELS[one.level - 1]) not in given:
+                given.add((one.id, level))
+                counts = np.array([(np.abs(here - one.place) < ZONE / 2).all(axis=1).sum() for here in places])
+                verdict = _verdict(counts >= level * ZONE**2, forecast.stamp / SECOND)
+                tallies[level].update({f"published {key}": count for key, count in verdict.items()})
     return tallies
+
+
+def _lasting(above: Mask) -> Ints:
+    return np.flatnonzero(np.convolve(above, np.ones(ABOVE * RATE), "valid") == ABOVE * RATE)
+
+
+def _verdict(above: Mask, given: float) -> Counter[str]:
+    """Nothing if the run ends too soon to tell."""
+    starts = _lasting(above) / RATE - given
+    verdict = Counter(
+        warnings=1, false=int(not ((starts >= 0) & (starts <= VALID)).any()), late=int(above[round(given * RATE)])
+    )
+    return verdict if (given + VALID) * RATE < len(above) else Counter()
 
 
 def _in_zones(forecast: Forecast, centres: Floats) -> Floats:
@@ -149,12 +169,15 @@ def _in_zones(forecast: Forecast, centres: Floats) -> Floats:
 
 
 def jam_flight(seed: int) -> Flight:
-    return Flight.random(seed, frames=84, fps=2).over_jam().model_copy(update={"size": (800, 480), "height": 15})
+    return Flight.random(seed, frames=72, fps=2).over_jam().model_copy(update={"size": (800, 480), "height": 15})
 
 
 def jam_forecasts(flight: Flight, pipeline: Pipeline) -> tuple[Sequence[Floats], list[Forecast]]:
     forecasts = {result.forecast.stamp: result.forecast for _, result in flown(flight, pipeline)}
-    often = flight.model_copy(update={"fps": RATE, "frames": round(flight.frames * RATE / flight.fps)})
+    # The truth goes on after the flight, so that its last warnings can be judged.
+    often = flight.model_copy(
+        update={"fps": RATE, "frames": round((flight.frames / flight.fps + VALID + ABOVE) * RATE)}
+    )
     return list(paths_of(often)), list(forecasts.values())
 
 

@@ -35,7 +35,7 @@ class Peer:
     """Seconds."""
 
 
-PEERS = Peer("BoT-SORT"), Peer("ByteTrack")
+PEERS = Peer("BoT-SORT", box=90, start=0.4, memory=1), Peer("ByteTrack", box=90, confirm=1, memory=1)
 CHOICES = {"box": (28, 40, 60, 90), "start": (0.4, 0.6, 0.8), "confirm": (1, 2, 3), "memory": (1, 4)}
 
 

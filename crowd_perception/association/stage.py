@@ -52,8 +52,9 @@ class AssociationStage:
         self._timeline.advance(frame.stamp)
         matching = None
         if frame.motion.quality is not MotionQuality.UNKNOWN and (matching := self._match_if_due(frame)):
-            self._reference = frame
-            self._entries, self._resumed = self._entries + matching.inflow.count * (not self._resumed), False
+            again = self._resumed or (self._reference and frame.motion.is_restart_of(self._reference.motion))
+            self._entries += matching.inflow.count * (not again)
+            self._reference, self._resumed = frame, False
         return Association(frame.stamp, frame.size, frame.heads, frame.motion, matching, self._entries, frame.location)
 
     def _match_if_due(self, frame: Density) -> Matching | None:

@@ -68,7 +68,9 @@ class Estimator:
                 persons=cell_persons,
                 vectors=fetch(vectors[:, cells[:, 1], cells[:, 0]].T),
             ),
-            thumbnail=Thumbnail.of(picture, density * max(zoom, 1) ** 2, np.column_stack([heads.positions, heads.sizes])),
+            thumbnail=Thumbnail.of(
+                picture, density * max(zoom, 1) ** 2, np.column_stack([heads.positions, heads.sizes])
+            ),
             doubts=find_doubts(seen if zoom < 1 else picture, heads, min(zoom, 1)),
         )
 

@@ -23,7 +23,6 @@ from crowd_perception.tracking.walkers import Plane, Sighting, Walkers, sight
 
 _REACH = 1.3  # radii within which a person belongs to a centroid
 _HOLD = 0.6  # of τ and of the least persons, down to which a group that was there lasts
-_LONGEST_GAP = 3.0  # s
 
 
 class FlowStage:
@@ -53,14 +52,14 @@ class FlowStage:
         """Between the frames that it takes, it repeats its result, without the events."""
         if not self.pacer.takes(frame.stamp):
             return replace(self._last, events=())
-        seen = sight(frame, tracks)
+        seen = sight(frame, tracks, self._before[1] if self._before else None)
         self._last = Flow(frame.stamp, seen) if isinstance(seen, str) else self._measure(seen, frame.size)
         return self._last
 
     def _measure(self, seen: Sighting, size: tuple[int, int]) -> Flow:
         walkers, plane, reach = seen.walkers, seen.plane, _REACH * self.settings.radius
         elapsed = (walkers.stamp - self._before[0].stamp) / SECOND if self._before else 0.0
-        step = plane.step_from(self._before[1]) if self._before and elapsed <= _LONGEST_GAP else None
+        step = plane.step_from(self._before[1]) if self._before else None
         expected = np.empty((0, 2))
         if self._before and step is not None:
             expected = transform(step, self._before[0].places + elapsed * self._before[0].velocities)

@@ -10,6 +10,7 @@ from crowd_perception.arrays import Floats
 from crowd_perception.geometry.raster import Raster
 
 FORECAST_INTERVAL = 1.0  # s
+TOO_EARLY = "too little history so far"
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,11 @@ class Forecast:
     raster: Raster = field(default_factory=lambda: Raster(np.zeros(2), 0.0, (0, 0)))
     epoch: int | None = None
     """The map's, if the raster is in metres on it. None if it is in the frame's pixels, which give no persons/m²."""
+
+    @property
+    def is_spoilt(self) -> bool:
+        """By its frame, so that another is tried soon."""
+        return self.reason not in ("", TOO_EARLY)
 
     @cached_property
     def in_squares(self) -> Floats:

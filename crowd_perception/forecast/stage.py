@@ -9,7 +9,7 @@ from crowd_perception.density.result import Density
 from crowd_perception.errors import WeightsError
 from crowd_perception.forecast.forecaster import DensityForecaster, raster_for
 from crowd_perception.forecast.inputs import CELL, MEMORY, density_of
-from crowd_perception.forecast.result import FORECAST_INTERVAL, Forecast
+from crowd_perception.forecast.result import FORECAST_INTERVAL, TOO_EARLY, Forecast
 from crowd_perception.frame import SECOND
 from crowd_perception.geometry.raster import Raster
 from crowd_perception.settings import Settings
@@ -18,7 +18,6 @@ from crowd_perception.tracking.result import Tracks
 from crowd_perception.tracking.walkers import Plane, Sighting, Walkers, sight
 
 LEAST_HISTORY = 3.5  # s
-_LONGEST_GAP = 2.6 * SECOND
 _WALKING_RANGE = 2.0  # m a second ahead
 _FARTHEST = 500.0  # a moment whose ground has been warped this far away is of no more use
 
@@ -42,15 +41,17 @@ class ForecastStage:
     def process(self, frame: Density, tracks: Tracks) -> Forecast:
         """It takes a frame a second, and repeats its result in between."""
         if self.pacer.takes(frame.stamp):
-            seen = sight(frame, tracks)
+            seen = sight(frame, tracks, self._plane)
             self._last = Forecast(frame.stamp, seen) if isinstance(seen, str) else self._forecast(seen)
+            if self._last.is_spoilt:
+                self.pacer.retry()
         return self._last
 
     def _forecast(self, seen: Sighting) -> Forecast:
         now, plane = seen.walkers, seen.plane
         self._remember(now, plane)
         if now.stamp - self._history[0].stamp < LEAST_HISTORY * SECOND:
-            return Forecast(now.stamp, "too little history so far")
+            return Forecast(now.stamp, TOO_EARLY)
         raster = raster_for(now.outline)
         persons = np.where(raster.covered(now.outline) > 0.5, self._densities(now, raster) * CELL**2, np.float32("nan"))
         if not plane.pose:
@@ -60,7 +61,7 @@ class ForecastStage:
 
     def _remember(self, now: Walkers, plane: Plane) -> None:
         step, kept = plane.step_from(self._plane) if self._plane else None, []
-        if step is not None and now.stamp - self._history[-1].stamp <= _LONGEST_GAP:
+        if step is not None:
             moved = (one if plane.pose else one.moved(step) for one in self._history)
             kept = [one for one in moved if np.abs(one.outline - now.outline[0]).max() < _FARTHEST]
         self._history, self._plane = deque([*kept, now], MEMORY), plane

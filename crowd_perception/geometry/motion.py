@@ -43,6 +43,10 @@ class CameraMotion:
     places: tuple[Place, ...] = ()
     """The nearest first."""
 
+    def is_restart_of(self, earlier: "CameraMotion") -> bool:
+        """A density stage that is restarted numbers its anchors afresh, but sees the same people."""
+        return abs(self.anchor - earlier.anchor) > 10_000
+
     def from_earlier(self, earlier: "CameraMotion") -> Floats | None:
         """The homography from an earlier picture's pixels to this one's, or None if they are unrelated."""
         to_anchor = earlier.to_anchor

@@ -72,7 +72,7 @@ class BagFootage(Footage):
                 if latest is not None and shot.stamp <= latest - SECOND:
                     raise InputError(f"{self.path}: its stamps jump back at frame {number}")
                 if latest is not None and shot.stamp < latest:
-                    self._skip(number, f"{self.path}: a stamp is earlier than the one before")
+                    self.skip(number, f"{self.path}: a stamp is earlier than the one before")
                     continue
                 latest, size = shot.stamp, (picture.shape[1], picture.shape[0])
                 yield Frame(picture, shot.stamp, number, locator.locate(shot.stamp, size, shot.frame)), shot.frame
@@ -102,7 +102,7 @@ class BagFootage(Footage):
                             if at in shots
                         ]
                     except InputError as error:
-                        self._skip(number, f"{self.path}: {error}")
+                        self.skip(number, f"{self.path}: {error}")
                 else:
                     if message is None and inputs[connection.topic].topic in silent:
                         _log.warning("%s: %s cannot be read, and is left out", self.path, connection.topic)

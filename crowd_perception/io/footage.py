@@ -32,6 +32,6 @@ class Footage(ABC):
     def _stamp(self, number: int) -> int:
         return stamp_at(number - 1, self.fps)
 
-    def _skip(self, number: int, reason: str) -> None:
+    def skip(self, number: int, reason: str) -> None:
         self.skipped.append(number)
         _log.warning("%s; frame %d is left out", reason, number)

@@ -20,7 +20,7 @@ _SQUARE_CORNERS = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
 
 @dataclass
 class Sheet:
-    """One map. A new one begins when the pose's epoch or origin changes."""
+    """One map. A new one begins when the pose's epoch changes."""
 
     pose: CameraPose
     """The latest."""
@@ -34,7 +34,7 @@ class Sheet:
 
 class FlightMaps:
     def __init__(self) -> None:
-        self.sheets: dict[object, Sheet] = {}
+        self.sheets: dict[int, Sheet] = {}
         self._path: list[list[float]] = []
         self._mapped = -(2**62)
 
@@ -46,7 +46,7 @@ class FlightMaps:
         if aircraft and not math.isnan(aircraft[0]):
             self._path.append([round(aircraft[1], 7), round(aircraft[0], 7)])
         if safety.grid and (pose := safety.pose) and not safety.reason:
-            sheet = self.sheets.setdefault((pose.epoch, pose.origin), Sheet(pose))
+            sheet = self.sheets.setdefault(pose.epoch, Sheet(pose))
             sheet.pose = pose
             sheet.path.append(pose.position[:2].tolist())
             sheet.alerts |= {alert.id for alert in safety.alerts if alert.place}

@@ -34,7 +34,7 @@ class _Folder(Footage):
             try:
                 yield Frame(read_picture(path), self._stamp(number), number)
             except InputError as error:
-                self._skip(number, str(error))
+                self.skip(number, str(error))
         if len(self.skipped) == len(self.pictures):
             raise InputError(f"{self.path}: none of its pictures can be read")
 
@@ -50,7 +50,7 @@ class _Video(Footage):
         clock, number = VideoClock(self.fps), 0
         for number, decoded in enumerate(decode_video(self.path), start=1):
             if decoded is None:
-                self._skip(number, f"{self.path}: damaged data")
+                self.skip(number, f"{self.path}: damaged data")
                 continue
             picture, seconds = decoded
             stamp, location = clock.stamp(seconds), self.telemetry

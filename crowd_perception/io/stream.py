@@ -25,7 +25,10 @@ _log = logging.getLogger(__name__)
 
 
 def is_stream(source: object) -> bool:
-    return isinstance(source, str) and re.match(r"[A-Za-z][\w+]*://", source) is not None
+    return (
+        isinstance(source, str)
+        and re.match(rf"\s*([a-z][\w+]*://|({'|'.join(_PROTOCOLS)})(:/|//|:\\))", source, re.I) is not None
+    )
 
 
 def public_name(url: str) -> str:
@@ -41,9 +44,9 @@ class Stream(Footage):
 
     @classmethod
     def open(cls, url: str) -> "Stream":
-        scheme, _, rest = url.partition("://")
+        scheme, _, rest = url.strip().partition("://")
         if scheme.lower() not in _PROTOCOLS:
-            raise InputError(f"{public_name(url)}: a stream's address starts with one of {', '.join(_PROTOCOLS)}")
+            raise InputError(f"a stream's address starts with one of {', '.join(_PROTOCOLS)}, and then ://")
         return cls(Path(), 0.0, None, f"{scheme.lower()}://{rest}")
 
     @property
@@ -129,7 +132,10 @@ class _Receiver(threading.Thread):
             try:
                 frames = video.decode(packet)
             except av.InvalidDataError:
-                continue
+                frames = []
+                self._skip()
+            if not is_file and time.monotonic() - self._last[1] > PATIENCE:
+                return
             for frame in frames:
                 if start is None:  # the outage lasted as long as the wall clock says
                     start = self._last[0] + round((time.monotonic() - self._last[1]) * SECOND) if self._number else 0
@@ -141,3 +147,10 @@ class _Receiver(threading.Thread):
                     self._changed.notify()
             if self.stopped:
                 return
+        if is_file and self._last[0] / SECOND + _TIMEOUT < (container.duration or 0) / av.time_base:
+            raise InputError(f"{self._stream.name}: cut short after frame {self._number}")
+
+    def _skip(self) -> None:
+        if self._number:  # before that, the decoder is only waiting for a key frame
+            self._number += 1
+            self._stream.skip(self._number, f"{self._stream.name}: damaged data")

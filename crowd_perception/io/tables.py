@@ -33,9 +33,12 @@ def read_table(path: Path, *, columns: int, names: Sequence[str] = ()) -> Floats
     for number, line in enumerate(lines, start=1):
         fields = _fields(line)
         if not any(fields) or (not rows and not re.fullmatch(r"[-+.\deE]+", fields[0])):
-            header = [text.lower() for text in fields]
+            header = [re.split(r"[^a-z]", text.lower().lstrip("# "))[0] for text in fields if text != "#"]
+            header = ["t" if name == "time" else name for name in header]
             if names and set(names) <= set(header):
                 chosen = [header.index(name) for name in names]
+            elif len(set(names) & set(header)) > 1:
+                raise InputError(f"{path}, line {number}: the header must name the columns {', '.join(names)}")
             continue
         try:
             row = [float(fields[column]) for column in chosen]

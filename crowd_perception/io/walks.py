@@ -1,5 +1,6 @@
 """Labelled crowds to forecast: tables of id, t, x, y, or the clips of a fixed camera."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -22,6 +23,7 @@ from crowd_perception.tracking.walkers import Walkers
 WIDEST, LONGEST = 300.0, 86_400.0  # m, s
 _TABLES = ".csv", ".tsv", ".txt"
 _PRECISION = 6e-3  # s
+_MOST_DROPPED = 3.5
 _FLOW_WIDTH = 640  # px
 
 
@@ -68,8 +70,12 @@ class Walks:
         return np.asarray(rows[:, 2:4] + horizon * np.nan_to_num(rows[:, 4:6]) * (rows[:, 6:] > 1 - _PRECISION))
 
     def _rows_at(self, time: float) -> Floats:
-        first, last = np.searchsorted(self.rows[:, 1], [time - self.period + _PRECISION, time + _PRECISION])
-        rows = self.rows[first:last][::-1]
+        times = self.rows[:, 1]
+        last = int(np.searchsorted(times, time + _PRECISION))
+        start = time - self.period + _PRECISION
+        if last and times[last - 1] > time - _MOST_DROPPED * self.period:  # a frame may be late, or dropped
+            start = min(start, times[last - 1] - self.period / 2)
+        rows = self.rows[np.searchsorted(times, start) : last][::-1]
         return np.asarray(rows[np.unique(rows[:, 0], return_index=True)[1]])
 
     def history(self, time: float, count: int) -> list[Walkers]:
@@ -118,11 +124,16 @@ def walks_of(name: str, table: Floats) -> Walks:
         [table, moved / np.where(clock - before > 0.15, clock - before, np.nan)[:, None], clock - before]
     )
     period = round(float(np.median(steps[steps > _PRECISION])), 4)
-    return Walks(name, rows[np.argsort(rows[:, 1], kind="stable")], period, box)
+    return Walks(name, np.asfortranarray(rows[np.argsort(rows[:, 1], kind="stable")]), period, box)
 
 
 def _filmed(name: str, frames: Sequence[LabelledPicture], scale: float, fps: float) -> Walks:
     """Velocities come from optical flow, as in the paper."""
+    numbers = [re.findall(r"\d+", frame.path.stem)[-1:] for frame in frames]
+    if all(numbers) and len(set(np.diff([int(number) for (number,) in numbers]).tolist())) > 1:
+        raise InputError(
+            f"{name}: the labelled pictures are not evenly numbered; give an empty one a row without a point"
+        )
     rows, pictures, earlier = [], [], None
     optical_flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_FAST)
     for index, frame in enumerate(frames):

@@ -86,19 +86,17 @@ class Report:
 
 
 def _answers(summary: Summary) -> dict[str, str]:
-    if summary.peak is None:
-        reason = html.escape(next(iter(summary.no_ground_position), ""))
-        return {"densest": f"<b>unknown</b>persons/m²: {reason}", "alerts": "<b>not watched</b>alerts need persons/m²"}
-    levels, safety = Counter(alert.peak_level for alert in summary.alerts), summary.settings.safety
+    levels, sustain = Counter(alert.peak_level for alert in summary.alerts), summary.settings.safety.sustain
     text = (
         ", ".join(f"{count} {level}" for level, count in levels.items())
-        or f"one takes {safety.sustain:g} s over the threshold"
+        or f"one takes {sustain:g} s over the threshold"
     )
+    alerts = f"<b>{levels.total()}</b>alert{'s' * (levels.total() != 1)}: {text}"
+    if summary.peak is None:
+        densest = f"<b>unknown</b>persons/m²: {html.escape(next(iter(summary.no_ground_position), ''))}"
+        return {"densest": densest, "alerts": alerts if levels else "<b>not watched</b>alerts need persons/m²"}
     at = f"at {summary.peak.seconds:.0f} s, at {where(summary.peak.place, summary.peak.fix)}"
-    return {
-        "densest": f"<b>{summary.peak_density:.1f}</b>persons/m² in the densest 2 × 2 m, {at}",
-        "alerts": f"<b>{levels.total()}</b>alert{'s' * (levels.total() != 1)}: {text}",
-    }
+    return {"densest": f"<b>{summary.peak_density:.1f}</b>persons/m² in the densest 2 × 2 m, {at}", "alerts": alerts}
 
 
 def _warnings(summary: Summary) -> list[str]:
@@ -115,9 +113,9 @@ def _warnings(summary: Summary) -> list[str]:
         for doubt, frames in summary.doubtful_frames.items()
     ]
     doubts += [
-        f"No density, and so no alert, in {frames:,} of {summary.frames:,} frames: {reason}."
+        f"No density, so alerts may be missing, in {frames:,} of {summary.frames:,} frames: {reason}."
         for reason, frames in summary.no_ground_position.items()
-        if summary.peak
+        if summary.peak or summary.alerts
     ]
     doubts += [
         f"{name} was not watched in {frames:,} frames, as it could not be put on the map."

@@ -8,7 +8,7 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 from sensor_msgs.msg import CompressedImage, Image
 
-from crowd_perception.io.messages.topics import IMAGE
+from crowd_perception.io.messages.topics import IMAGE, OVERLAY
 from crowd_perception.ros.wiring import every
 
 _TYPES = {"sensor_msgs/msg/Image": Image, "sensor_msgs/msg/CompressedImage": CompressedImage}
@@ -33,7 +33,7 @@ class CameraSubscription:
         published = [
             name
             for name, types in self._node.get_topic_names_and_types()
-            if _TYPES.keys() & set(types) and self._node.count_publishers(name)
+            if _TYPES.keys() & set(types) and self._node.count_publishers(name) and not name.endswith(OVERLAY.name)
         ]
         return f"nobody publishes images on {self.topic}; image topics that exist: {', '.join(published) or 'none'}"
 

@@ -29,5 +29,6 @@ class Health:
         recent = [(when, age) for when, age in self._recent if now - when < _WINDOW]
         rate = (len(recent) - 1) / (now - recent[0][0]) if len(recent) > 1 else 0
         latency = f"{1000 * sum(age for _, age in recent) / len(recent) / SECOND:.0f}" if recent else "unknown"
-        counts = {name: str(getattr(self, name)) for name in ("frames", "failures", "dropped")}
+        counts = {name: str(getattr(self, name)) for name in ("frames", "failures")}
+        counts |= {} if self._number is None else {"dropped": str(self.dropped)}
         return counts | {"rate (1/s)": f"{rate:.1f}", "latency (ms)": latency}

@@ -112,9 +112,9 @@ class SafetyNode(_OneStage):
         self._stage, self._outputs = SafetyStage(self.settings), SafetyOutputs(self, self.settings)
         self.keep(safety=self._stage)
         subscribe_packed(self, topics.DENSITY, lambda one: self.receive(one) if self._stage.wants(one.stamp) else None)
-        subscribe(self, topics.FORECAST, self._foresee)
+        subscribe(self, topics.FORECAST, lambda message: self.guarded(self._foresee, message))
         if any(feature.is_line for feature in self._stage.features):
-            subscribe(self, topics.TRACKS, lambda message: self._stage.follow(perception.tracks_of(message)))
+            subscribe(self, topics.TRACKS, lambda message: self.guarded(self._follow, message))
 
     def lack(self) -> tuple[str, bool]:
         return self._outputs.lack, True
@@ -123,8 +123,11 @@ class SafetyNode(_OneStage):
         density = message.unpacked()
         self._send(self._stage.observe(perception.density_of(density)), density.header.frame_id)
 
+    def _follow(self, message: Any) -> None:
+        self._stage.follow(perception.tracks_of(message))
+
     def _foresee(self, message: Any) -> None:
-        if self.is_active and (safety := self._stage.foresee(movement.forecast_of(message))):
+        if safety := self._stage.foresee(movement.forecast_of(message)):
             self._send(safety, message.header.frame_id)
 
     def _send(self, safety: Any, frame_id: str) -> None:

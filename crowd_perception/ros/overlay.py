@@ -10,7 +10,7 @@ from crowd_perception.report.drawing import Trails, draw_frame
 from crowd_perception.ros.camera import CameraSubscription
 from crowd_perception.ros.viewer_nodes import ViewerNode
 
-_QUEUE = 15  # pictures that may wait for their results
+_QUEUE = 40  # pictures that may wait for their results
 
 
 class _Matched(NamedTuple):

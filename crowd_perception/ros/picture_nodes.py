@@ -13,12 +13,14 @@ class DensityNode(CameraNode):
     def __init__(self) -> None:
         super().__init__("density", ["runtime", "density"])
         self._stage, self._output = DensityStage(self.settings), Output(self, topics.DENSITY)
+        self.keep(locator=self._locator)
         self.listen()
 
     def reset(self) -> None:
         self._stage.reset()
 
     def process_frame(self, frame: Frame, frame_id: str) -> None:
+        self.save()
         self._output.send(perception.density_fields(self._stage.process(frame), frame_id))
 
 
@@ -38,7 +40,7 @@ class PipelineNode(CameraNode):
             ("flow", Output(self, topics.FLOW), movement.flow_fields),
             ("forecast", Output(self, topics.FORECAST), movement.forecast_fields),
         ]
-        self.keep(**self._pipeline.counting)
+        self.keep(locator=self._locator, **self._pipeline.counting)
         self.listen()
 
     def reset(self) -> None:

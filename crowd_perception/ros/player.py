@@ -69,17 +69,23 @@ class Player(Node):  # type: ignore[misc]
             stamps = {topic: stamp_of(message.header.stamp) for topic, message in self._latest.items()}
             return "".join(f"; no {topic.name}" for topic in (*_OUTPUTS, *due) if stamps.get(topic) != frame.stamp)
 
-        self.wait(lambda: not missing(), f"the nodes gave no result for frame {frame.number}", seconds=60, detail=missing)
+        self.wait(
+            lambda: not missing(), f"the nodes gave no result for frame {frame.number}", seconds=60, detail=missing
+        )
         readers = perception.density_of, perception.association_of, perception.tracks_of
         found: list[Any] = [read(self._latest.pop(topic)) for read, topic in zip(readers, _OUTPUTS, strict=True)]
         density, association, tracks = found
         self._paced |= {topic: _PACED[topic](self._latest.pop(topic)) for topic in due}
         flow, forecast = self._paced[topics.FLOW], self._paced[topics.FORECAST]
+        if topics.FORECAST in due and forecast.is_spoilt:
+            self._pacers[topics.FORECAST].retry()
         flow = flow if topics.FLOW in due else replace(flow, events=())
         safety = self._safety.process(density, tracks, forecast)
         return FrameResult(frame, density, association, tracks, flow, forecast, safety)
 
-    def wait(self, condition: Callable[[], object], failure: str, *, seconds: float, detail: Callable[[], str] = str) -> None:
+    def wait(
+        self, condition: Callable[[], object], failure: str, *, seconds: float, detail: Callable[[], str] = str
+    ) -> None:
         deadline = time.monotonic() + seconds
         while not condition():
             if time.monotonic() > deadline:

@@ -53,8 +53,11 @@ class StageNode(LifecycleNode, ABC):  # type: ignore[misc]
         """Have these stages go on from their counters after a restart. `save` stores them."""
         if folder := self.settings.node.checkpoints:
             self._checkpoint = Checkpoint(Path(folder).expanduser() / f"{self.get_name()}.json", stages)
-            if self._checkpoint.resumed:
-                self.get_logger().warning("restarted: going on from the last counters")
+            try:
+                if self._checkpoint.resume():
+                    self.get_logger().warning("restarted: going on from the last counters, with the launch parameters")
+            except (OSError, ValueError, LookupError, TypeError) as error:
+                self.get_logger().warning(f"the checkpoint is damaged, so the count starts again: {error!r}")
 
     def save(self) -> None:
         try:
@@ -103,19 +106,24 @@ class StageNode(LifecycleNode, ABC):  # type: ignore[misc]
         self.get_logger().info("ready")
         rclpy.spin(self)
 
-    def receive(self, message: Any) -> None:
+    def guarded(self, process: Callable[[Any], None], message: Any) -> bool:
+        """Whether it was processed. One bad frame must not end the flight's count."""
         if not self.is_active:
-            return
-        self._heard = time.monotonic()
+            return False
         try:
-            self.process(message)
-        except Exception as error:  # one bad frame must not end the flight's count
-            if not rclpy.ok():
-                return
-            cause = str(error) if isinstance(error, CrowdPerceptionError) else f"{type(error).__name__}: {error}"
-            self.health.failures += 1
-            self._failed, self._failure = time.monotonic(), f"frame skipped: {' '.join(cause.split())}"
-            self._warn(self._failure)
+            process(message)
+        except Exception as error:
+            if rclpy.ok():
+                cause = str(error) if isinstance(error, CrowdPerceptionError) else f"{type(error).__name__}: {error}"
+                self.health.failures += 1
+                self._failed, self._failure = time.monotonic(), f"frame skipped: {' '.join(cause.split())}"
+                self._warn(self._failure)
+            return False
+        return True
+
+    def receive(self, message: Any) -> None:
+        self._heard = time.monotonic()
+        if not self.guarded(self.process, message):
             return
         stamp = message.stamp if isinstance(message, Packed) else stamp_of(message.header.stamp)
         self.health.finish(self.get_clock().now().nanoseconds - stamp)

@@ -30,7 +30,7 @@ def quality_of(topic: Topic, depth: int) -> QoSProfile:
     )
 
 
-def subscribe(node: Node, topic: Topic, callback: Callable[..., None], depth: int = 1) -> Any:
+def subscribe(node: Node, topic: Topic, callback: Callable[..., object], depth: int = 1) -> Any:
     return node.create_subscription(message_class(topic.type), topic.name, callback, quality_of(topic, depth))
 
 

@@ -15,19 +15,18 @@ from crowd_perception.safety.result import EarlyWarning, Level
 
 _SAME_PLACE = 4.0  # m
 _REMEMBERED = 10 * SECOND  # a warning that returns within this keeps its number
-_NEARLY = 0.95  # of a threshold; a forecast is a mean, and so flatter than what comes
+NEARLY = 0.95  # of a threshold; a forecast is a mean, and so flatter than what comes
+LEAST_RISE = 0.15  # of a threshold; the rim of a crowd that stands still is always near one
 
 
 def seconds_until(densities: Floats, horizons: Floats, thresholds: Floats) -> Floats:
     """For (horizons, N) densities that are under their (N,) thresholds now, when they will pass them; else NaN."""
-    over = densities >= _NEARLY * thresholds
-    first, columns = over[1:].argmax(axis=0) + 1, np.arange(densities.shape[1])
+    over = (densities >= NEARLY * thresholds) & (densities >= densities[0] + LEAST_RISE * thresholds)
+    first, columns = over.argmax(axis=0).clip(1), np.arange(densities.shape[1])
     before, after = densities[first - 1, columns], densities[first, columns]
     share = ((thresholds - before) / np.maximum(after - before, 1e-6)).clip(0, 1)
     seconds = horizons[first - 1] + share * np.diff(horizons)[first - 1]
-    return np.where(
-        over[1:].any(axis=0) & (densities[0] < thresholds) & (densities[1:].max(axis=0) > densities[0]), seconds, np.nan
-    )
+    return np.where(over.any(axis=0) & (densities[0] < thresholds), seconds, np.nan)
 
 
 class EarlyWarnings:
@@ -72,7 +71,7 @@ class EarlyWarnings:
                 level=Level(level),
                 zone=zone_at(place, zones),
                 density=float(densities[1:, cell].max()),
-                seconds=float(seconds[level - 1, cell]),
+                seconds=float(seconds[level - 1, cells].min()),
                 area=len(cells) * forecast.raster.cell_size**2,
                 place=place,
                 fix=fix_of(place, origin),

@@ -1,7 +1,9 @@
 """Gather an aircraft's telemetry, and say where its camera was at a stamp."""
 
 import math
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -41,6 +43,15 @@ class Locator:
         """Of the autopilot's position, taken out of `position`."""
         self._origin: Fix | None = None
         self._epoch, self._by_fix = 0, False
+
+    @property
+    def counters(self) -> dict[str, Any]:
+        """What keeps the map where it is, through a restart."""
+        return {"origin": self._origin, "epoch": self._epoch, "by_fix": self._by_fix, "jumps": self.jumps.tolist()}
+
+    def resume(self, counters: Mapping[str, Any]) -> None:
+        self._origin, self.jumps = counters["origin"] and tuple(counters["origin"]), np.array(counters["jumps"])
+        self._epoch, self._by_fix = counters["epoch"], counters["by_fix"]
 
     def start_new_map(self) -> None:
         self._origin, self._epoch = None, self._epoch + 1
@@ -95,7 +106,7 @@ class Locator:
             self._origin = (camera.latitude, camera.longitude) if camera.latitude or camera.longitude else None
             return np.zeros(2)
         by_fix = self.source != "tf" and not self.position and bool(self.fix)
-        if by_fix != self._by_fix:
+        if by_fix != self._by_fix and (self.position or self.fix):
             self._by_fix = by_fix
             self.start_new_map()
         if by_fix:

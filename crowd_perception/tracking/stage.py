@@ -26,7 +26,6 @@ from crowd_perception.tracking.succession import successions
 from crowd_perception.tracking.table import TRACK, confidences
 
 _SIZE_PER_RADIUS = 3.0  # where the weights tell no sizes
-_MOST_ANCHORS = 10_000  # between two frames of one run
 _USUAL_STEP = SECOND // 3
 _SLACK = 0.01  # of the long side; how far the ground may seem to move
 
@@ -96,8 +95,7 @@ class TrackerStage:
     def _follow_camera(self, motion: CameraMotion, stamp: int) -> None:
         previous, self._previous = self._previous, motion
         if (step := motion.from_earlier(previous) if previous else None) is None:
-            # A density stage that was restarted numbers its anchors afresh, but sees the same people.
-            again = self._in_view() if previous and abs(motion.anchor - previous.anchor) > _MOST_ANCHORS else 0
+            again = self._in_view() if previous and motion.is_restart_of(previous) else 0
             self._count(stamp, ending=np.ones(len(self._tracks), bool))
             self._ended -= again
         else:

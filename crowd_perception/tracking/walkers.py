@@ -8,6 +8,7 @@ import shapely
 from crowd_perception.arrays import Floats, Ints
 from crowd_perception.density.footprint import TOO_FAR, footprint
 from crowd_perception.density.result import Density, Doubt
+from crowd_perception.frame import SECOND
 from crowd_perception.geometry.homography import transform
 from crowd_perception.geometry.motion import CameraMotion, MotionQuality
 from crowd_perception.geometry.pose import CameraPose
@@ -15,6 +16,7 @@ from crowd_perception.tracking.assignment import nearest_points
 from crowd_perception.tracking.result import Tracks
 
 STATURE = 1.7  # m
+LONGEST_GAP = 2.6 * SECOND
 _USUAL_SIZE = 0.06  # of the picture's long side; where there is nobody, or the weights tell no sizes
 _SMALLEST_SIZE = 0.012  # the same; it bounds the grids
 _REACH = 100.0  # m from the middle of the view
@@ -46,6 +48,7 @@ class Walkers:
 class Plane:
     """The map where there is a pose. Else the picture itself, scaled so that its middling person is STATURE tall."""
 
+    stamp: int
     pose: CameraPose | None
     motion: CameraMotion
     scale: float
@@ -56,6 +59,8 @@ class Plane:
 
     def step_from(self, earlier: "Plane") -> Floats | None:
         """The homography from an earlier frame's plane, or None if they are unrelated."""
+        if self.stamp - earlier.stamp > LONGEST_GAP:
+            return None
         if self.pose or earlier.pose:
             return np.eye(3) if self.pose and earlier.pose and self.pose.epoch == earlier.pose.epoch else None
         if (step := self.motion.from_earlier(earlier.motion)) is None:
@@ -73,15 +78,17 @@ class Sighting:
     """(N,) their tracks; 0 for those who have none, and go by their neighbours' velocity."""
 
 
-def sight(frame: Density, tracks: Tracks) -> Sighting | str:
-    """Or else why this frame tells nothing."""
+def sight(frame: Density, tracks: Tracks, before: Plane | None) -> Sighting | str:
+    """Or else why this frame tells nothing. `before` is the plane of the last sighting."""
     heads, pose = frame.heads, frame.location.pose
     if frame.motion.quality is MotionQuality.UNKNOWN:
         return "the picture is blank, or fits no other"
     if doubts := frame.doubts & ~Doubt.SMALL_PEOPLE:
         return f"the picture is {' and '.join(doubts.names)}"
+    if before and before.pose and not pose and frame.stamp - before.stamp <= LONGEST_GAP:
+        return f"the ground position is lost: {frame.location.reason}"
     size = np.median(heads.sizes) if heads.sizes.any() else _USUAL_SIZE * max(frame.size)
-    plane = Plane(pose, frame.motion, float(max(size, _SMALLEST_SIZE * max(frame.size))) / STATURE)
+    plane = Plane(frame.stamp, pose, frame.motion, float(max(size, _SMALLEST_SIZE * max(frame.size))) / STATURE)
     ground = footprint(pose, frame.map) if pose else shapely.box(0, 0, *np.divide(frame.size, plane.scale))
     if ground is None or ground.area < 1:
         return TOO_FAR

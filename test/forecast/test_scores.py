@@ -35,6 +35,18 @@ def test_a_table_as_a_spreadsheet_saves_it_gives_the_same_rows(tmp_path):
     assert np.array_equal(run.rows, walks_of("run", ROWS).rows, equal_nan=True)
 
 
+def test_frame_numbers_are_not_taken_for_seconds(tmp_path):
+    np.savetxt(tmp_path / "run.txt", ROWS[:, [1, 0, 2, 3]], header="time id x[m] y[m]")
+    assert read_walks(tmp_path)[0].duration == pytest.approx(8.75, abs=0.01)
+    np.savetxt(tmp_path / "run.txt", ROWS, header="id frame x y")
+    with pytest.raises(InputError, match="must name the columns id, t, x, y"):
+        read_walks(tmp_path)
+
+
+def test_a_dropped_frame_does_not_empty_the_scene():
+    assert walks_of("run", ROWS[ROWS[:, 1] != 4]).at(4).places == pytest.approx(walks_of("run", ROWS).at(4).places)
+
+
 def test_pixels_taken_for_metres_are_refused():
     with pytest.raises(InputError, match="give its scale"):
         walks_of("run", ROWS * [1, 1, 100, 100])

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from overhead import camera_over, lattice, walking
 
 from crowd_perception import Settings
+from crowd_perception.density.result import Doubt
 from crowd_perception.forecast.stage import ForecastStage
 from crowd_perception.geometry.raster import Raster
 from crowd_perception.safety.pilot import PilotTexts
@@ -51,11 +52,27 @@ def test_still_people_stay_put_in_a_panning_picture():
     assert np.nansum(forecast.persons[1]) == pytest.approx(len(GROUP), rel=0.2)
 
 
-@pytest.mark.parametrize(("time", "options"), [(10, {}), (6, {"epoch": 1}), (6, {"on_map": False}), (0, {})])
+@pytest.mark.parametrize(("time", "options"), [(10, {}), (6, {"epoch": 1}), (8, {"on_map": False}), (0, {})])
 def test_there_is_no_forecast_after_a_gap_a_cut_or_a_restart(time, options):
     stage = ForecastStage()
     assert not [stage.process(*walking(second, GROUP, [0.0, 0])) for second in range(6)][-1].reason
     assert "too little history" in stage.process(*walking(time, GROUP, [0.0, 0], **options)).reason
+
+
+@pytest.mark.parametrize("density", [1.9, 2.5, 3.7, 5.5])
+def test_a_crowd_that_stands_still_gives_no_early_warning(density):
+    stage, safety, crowd = ForecastStage(), SafetyStage(), lattice(density, side=8)
+    for time in range(12):
+        frame, tracks = walking(time, crowd, [0.0, 0])
+        assert safety.process(frame, tracks, stage.process(frame, tracks)).warnings == ()
+
+
+def test_a_few_bad_frames_do_not_cost_the_history():
+    stage = ForecastStage()
+    for index in range(45):
+        frame, tracks = walking(index / 5, GROUP, [0.0, 0], on_map=index not in (30, 31))
+        forecast = stage.process(replace(frame, doubts=Doubt(index in (25, 35, 36))), tracks)
+    assert not forecast.reason
 
 
 def test_a_forecast_over_a_threshold_is_an_early_warning_until_it_is_stale():

@@ -1,9 +1,12 @@
+import struct
 from fractions import Fraction
 
+import av
 import cv2
 import numpy as np
 import pytest
 from builders import write_video
+from PIL import Image
 
 from crowd_perception.errors import InputError, SettingsError
 from crowd_perception.io.pictures import decode_picture, list_pictures
@@ -93,3 +96,20 @@ def test_missing_and_empty_input_is_refused(tmp_path):
         open_footage(tmp_path / "absent.mp4")
     with pytest.raises(SettingsError, match="fps"):
         open_footage(tmp_path, fps=float("nan"))
+
+
+def test_a_turned_h265_video_and_a_turned_photograph_come_upright(tmp_path):
+    picture = np.zeros((64, 96, 3), np.uint8)
+    picture[:16, :16] = 255
+    with av.open(str(tmp_path / "vidéo 1.MP4"), "w") as container:
+        stream = container.add_stream("libx265", rate=5, width=96, height=64, options={"x265-params": "log-level=none"})
+        container.mux([*stream.encode(av.VideoFrame.from_ndarray(picture, "bgr24")), *stream.encode()])
+    data = bytearray((tmp_path / "vidéo 1.MP4").read_bytes())
+    matrix = data.index(b"tkhd") + 44  # as a phone held upright writes it: a quarter turn clockwise
+    data[matrix : matrix + 20] = struct.pack(">5i", 0, 1 << 16, 0, -1 << 16, 0)
+    (tmp_path / "vidéo 1.MP4").write_bytes(data)
+    (exif := Image.Exif())[0x0112] = 6
+    Image.fromarray(picture).save(tmp_path / "1.JPG", exif=exif)
+    for source in (tmp_path / "vidéo 1.MP4", tmp_path):
+        (frame,) = open_footage(source)
+        assert (frame.picture.shape, frame.picture[8, -8, 0] > 200) == ((96, 64, 3), True)

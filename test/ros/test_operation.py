@@ -12,6 +12,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from geometry_msgs.msg import PoseStamped
+from rclpy.qos import qos_profile_sensor_data
+
+from crowd_perception.io.messages.types import header_fields, pose_fields, serialised
 
 pytest.importorskip("crowd_perception.msg", reason="the messages are not built and sourced; run `make test`")
 
@@ -123,6 +127,43 @@ def test_frames_that_a_busy_node_misses_are_counted(player, frames):
     assert int(accounted_for(17)["dropped"]) > 0
 
 
+def test_diagnostics_count_failures_and_name_what_is_missing(player, frames):
+    camera, statuses = Output(player, topics.IMAGE), statuses_of(player)
+    player.create_publisher(message_class("std_msgs/msg/Empty"), "fmu/out/vehicle_odometry_v9", 1)
+
+    def says(*parts):
+        camera.send(image_fields(frames[0].picture[:96, :96], time.monotonic_ns()))
+        time.sleep(0.05)
+        return statuses and all(part in statuses[-1].message for part in parts)
+
+    with nodes_for(player, nodes="density", autopilot="px4"):
+        cause = (
+            "does not match the firmware"
+            if message_class("px4_msgs/msg/VehicleOdometry")
+            else "px4_msgs is not installed"
+        )
+        player.wait(lambda: says("running; no ground position", cause), "not diagnosed", seconds=60)
+        camera.send({"header": {"stamp": {"sec": 1}}, "encoding": "no such"})
+        time.sleep(0.5)
+        player.wait(lambda: says("frame skipped"), "not reported", seconds=20)
+    assert {one.key: one.value for one in statuses[-1].values}["failures"] == "1"
+
+
+def test_fast_best_effort_telemetry_does_not_pile_up(player, frames, tmp_path):
+    poses = player.create_publisher(PoseStamped, "mavros/local_position/pose", qos_profile_sensor_data)
+    camera, densities = Output(player, topics.IMAGE), heard(player, topics.DENSITY)
+    with nodes_for(player, tmp_path, "camera: {tilt: 90, field_of_view: 65}", nodes="density", autopilot="mavros"):
+        player.wait(lambda: camera.wanted and poses.get_subscription_count(), "the node did not start", seconds=120)
+        for tick in range(1500):  # 500 Hz
+            stamp, pose = 100 * SECOND + tick * SECOND // 500, pose_fields([0, 0, 20], [0, 0, 0, 1])
+            poses.publish(serialised("geometry_msgs/msg/PoseStamped", {"header": header_fields(stamp), "pose": pose}))
+            if tick % 20 == 19:
+                camera.send(image_fields(frames[0].picture, stamp))
+            time.sleep(0.002)
+        player.wait(lambda: densities and stamp_of(densities[-1].header.stamp) == stamp, "it fell behind", seconds=30)
+    assert densities[-1].location.pose
+
+
 def flight_with_a_restart(player, frames, restart):
     """The results before and after."""
     before = list(player.play(frames[:8]))
@@ -177,7 +218,7 @@ def test_launch_restarts_a_killed_node(player, frames, results, victim):
 def test_two_namespaces_started_together_do_not_hear_each_other(player, frames):
     other = Player(player.get_namespace() + "_other")
     overheard = heard(other, topics.TRACKS)
-    for _ in range(int(os.environ.get("START_ROUNDS", 1))):
+    for _ in range(10):
         with nodes_for(player, composed=True), nodes_for(other, composed=True):
             (ours,) = player.play([frames[0]])
             (theirs,) = other.play([replace(frames[0], picture=0 * frames[0].picture, stamp=5)])
