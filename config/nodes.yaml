@@ -24,7 +24,7 @@
       votes_only: false            # pair heads by votes alone, as the paper does, not by motion or look
       search_radius: 0.02          # if the weights tell no sizes: a third of a person, in long sides [0.001, 0.2]
       report_threshold: 0.55       # persons that a track must hold on average to be reported [0, 1], live
-      confirm_sightings: 5         # sightings in matched frames after which a track counts in full [1, 20]
+      confirm_sightings: 4         # sightings in matched frames after which a track counts in full [1, 20]
     flow:
       weights: ""                  # a centroid network; empty for the shipped one
       interval: 0.3                # s between the frames in which groups are found [0, 2]

@@ -64,7 +64,7 @@ class TrackerSettings(YamlModel):
         0.55, ge=0.0, le=1.0, description="Persons that a track must hold on average to be reported"
     )
     confirm_sightings: int = Field(
-        5, ge=1, le=20, description="Sightings in matched frames after which a track counts in full"
+        4, ge=1, le=20, description="Sightings in matched frames after which a track counts in full"
     )
 
 

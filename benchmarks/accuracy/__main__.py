@@ -220,9 +220,11 @@ class Bench:
                             "warned",
                             "warnings",
                             "false",
+                            "never",
                             "late",
                             "published warnings",
                             "published false",
+                            "published never",
                         )
                     }
                     for level, one in totals.items()

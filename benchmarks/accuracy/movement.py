@@ -20,7 +20,7 @@ from crowd_perception.io.labels import Clip
 from crowd_perception.io.walks import Walks
 from crowd_perception.pipeline import Pipeline
 from crowd_perception.result import FrameResult
-from crowd_perception.safety.early import EarlyWarnings, seconds_until
+from crowd_perception.safety.early import EarlyWarnings, outlook, seconds_until
 from crowd_perception.settings import Settings
 from crowd_perception.simulation.bag import ORIGIN
 from crowd_perception.simulation.flight import Flight, SimulatedFrame, fly, paths_of
@@ -114,8 +114,9 @@ def onsets(places: Sequence[Floats], forecasts: Sequence[Forecast]) -> dict[int,
     """Score the warnings for the 2 × 2 m zones in view. `places` are the true ones, RATE times a second.
 
     An onset is warned of if its zone has a warning from VALID to AHEAD seconds before it. A run of warnings is false
-    if its zone is never above the level for ABOVE seconds, from their start until VALID seconds after. It is late
-    if the zone is above already. The published warnings are judged alike, each in the square around its place.
+    if its zone is never above the level for ABOVE seconds, from their start until VALID seconds after. It is late if
+    the zone is above already, and "never" if it is not above even for a moment.
+    The published warnings are judged alike, each in the square around its place.
     """
     forecasts, tallies = [one for one in forecasts if not one.reason], {level: Counter[str]() for level in LEVELS}
     everybody = np.vstack(places)
@@ -126,7 +127,7 @@ def onsets(places: Sequence[Floats], forecasts: Sequence[Forecast]) -> dict[int,
     watched = np.isfinite(foreseen[:, 0]).mean(axis=0) > 0.8
     for level, tally in tallies.items():
         limits = np.full(len(zones), float(level))
-        warned = np.isfinite([seconds_until(one, np.array(forecasts[0].horizons), limits) for one in foreseen])
+        warned = np.isfinite([seconds_until(outlook(one), np.array(forecasts[0].horizons), limits) for one in foreseen])
         for above, warns in zip((truth >= level).T[watched], warned.T[watched], strict=True):
             lasting = _lasting(above)
             for start in lasting[(lasting >= (times[0] + AHEAD) * RATE) & (lasting <= (times[-1] + AHEAD) * RATE)]:
@@ -156,13 +157,14 @@ def _verdict(above: Mask, given: float) -> Counter[str]:
     verdict = Counter(
         warnings=1, false=int(not ((starts >= 0) & (starts <= VALID)).any()), late=int(above[round(given * RATE)])
     )
+    verdict["never"] = int(not above[round(given * RATE) : round((given + VALID) * RATE)].any())
     return verdict if (given + VALID) * RATE < len(above) else Counter()
 
 
 def _in_zones(forecast: Forecast, centres: Floats) -> Floats:
     """(horizons, zones) from the 4 × 4 cells of each."""
     cells = np.round(forecast.raster.cells_of(centres - ZONE / 2 + CELL / 2)).astype(int)
-    persons = np.pad(forecast.persons, ((0, 0), (4, 4), (4, 4)), constant_values=np.nan)
+    persons = np.pad(forecast.sharpened + 0 * forecast.persons, ((0, 0), (4, 4), (4, 4)), constant_values=np.nan)
     x, y = (cells.clip(-4, forecast.raster.shape[::-1]) + 4).T
     patches = np.array([persons[:, y + row, x + column] for row, column in np.ndindex(4, 4)])
     return np.where(np.isfinite(patches).mean(axis=0) >= 0.5, np.nansum(patches, axis=0) / ZONE**2, np.nan)

@@ -33,10 +33,18 @@ class Forecast:
         return self.reason not in ("", TOO_EARLY)
 
     @cached_property
+    def sharpened(self) -> Floats:
+        """`persons` with most of the smoothing undone, which would spread a crowd into the wall that holds it."""
+        return _filtered(np.nan_to_num(self.persons), [-0.6, 2.2, -0.6])
+
+    @cached_property
     def in_squares(self) -> Floats:
-        """Like `persons`, over the 4 × 4 cells around each cell, ÷ 4: on the map, persons/m² in a 2 × 2 m square."""
-        side = np.array([0.5, 1, 1, 1, 0.5], np.float32) / 2
-        sums = [
-            cv2.sepFilter2D(one, -1, side, side, borderType=cv2.BORDER_CONSTANT) for one in np.nan_to_num(self.persons)
-        ]
-        return np.reshape(sums, self.persons.shape)
+        """The 4 × 4 cells around each cell, ÷ 4: on the map, persons/m² in a 2 × 2 m square."""
+        return _filtered(self.sharpened, [0.25, 0.5, 0.5, 0.5, 0.25])
+
+
+def _filtered(maps: Floats, taps: list[float]) -> Floats:
+    kernel = np.array(taps, np.float32)
+    return np.reshape(
+        [cv2.sepFilter2D(one, -1, kernel, kernel, borderType=cv2.BORDER_CONSTANT) for one in maps], maps.shape
+    )

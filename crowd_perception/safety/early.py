@@ -15,13 +15,18 @@ from crowd_perception.safety.result import EarlyWarning, Level
 
 _SAME_PLACE = 4.0  # m
 _REMEMBERED = 10 * SECOND  # a warning that returns within this keeps its number
-NEARLY = 0.95  # of a threshold; a forecast is a mean, and so flatter than what comes
-LEAST_RISE = 0.15  # of a threshold; the rim of a crowd that stands still is always near one
+_BOLDNESS = 1.5  # a forecast is the middle of what may come, and a jam mostly grows faster
+_LEAST_RISE = 0.25  # of a threshold; the rim of a crowd that stands still is always near one
+
+
+def outlook(densities: Floats) -> Floats:
+    """How far (horizons, N) densities may well go."""
+    return np.asarray(densities[0] + _BOLDNESS * (densities - densities[0]))
 
 
 def seconds_until(densities: Floats, horizons: Floats, thresholds: Floats) -> Floats:
     """For (horizons, N) densities that are under their (N,) thresholds now, when they will pass them; else NaN."""
-    over = (densities >= NEARLY * thresholds) & (densities >= densities[0] + LEAST_RISE * thresholds)
+    over = (densities >= thresholds) & (densities >= densities[0] + _LEAST_RISE * thresholds)
     first, columns = over.argmax(axis=0).clip(1), np.arange(densities.shape[1])
     before, after = densities[first - 1, columns], densities[first, columns]
     share = ((thresholds - before) / np.maximum(after - before, 1e-6)).clip(0, 1)
@@ -48,7 +53,7 @@ class EarlyWarnings:
         rows, columns = rows[busy], columns[busy]
         places, densities = (
             forecast.raster.places_of(np.column_stack([columns, rows])),
-            forecast.in_squares[:, rows, columns],
+            outlook(forecast.in_squares[:, rows, columns]),
         )
         seconds = np.array(
             [seconds_until(densities, np.array(forecast.horizons), one) for one in thresholds_at(places).T]

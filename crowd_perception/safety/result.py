@@ -53,7 +53,7 @@ class EarlyWarning:
     """That it is about to reach."""
     zone: str
     density: float
-    """The most persons/m² that is forecast there."""
+    """The most persons/m² that it may well reach."""
     seconds: float
     """From the forecast until it passes the threshold."""
     area: float

@@ -8,7 +8,8 @@ from crowd_perception.tracking.standing import never_walked
 from crowd_perception.tracking.table import Table
 
 _HIDDEN_WALKER, _HIDDEN_STANDER = 1.0, 0.3
-_FAINT, _CLEAR = 0.4, 0.75
+_FAINT, _CLEAR = 0.65, 0.95
+_MAKE_UP = 0.5
 _RECOGNITION_TIME = 2 * SECOND
 
 
@@ -18,14 +19,15 @@ def persons_in(tracks: Table, confirm_sightings: int) -> Floats:
     # A walker who is missed is mostly hidden in another's peak, which holds their density meanwhile.
     shared = np.where(never_walked(tracks), _HIDDEN_STANDER, _HIDDEN_WALKER) * tracks["misses"]
     frames = np.maximum(tracks["sightings"] + shared, np.minimum(chances, confirm_sightings))
-    return np.asarray(tracks["persons"] / frames)
+    persons = tracks["persons"] / frames
+    # Somebody who stands and is faint stays faint, and loses density to the haze and to neighbours in every frame.
+    return np.asarray(persons + _MAKE_UP * never_walked(tracks) * persons * (1 - persons).clip(0))
 
 
 def uncounted(tracks: Table, persons: Floats, inherited: Floats) -> Floats:
     """How much of their `persons` no earlier track was counted for."""
-    stood = never_walked(tracks) | (tracks["rest_since"] - tracks["born"] > _RECOGNITION_TIME)
-    # On ground that was surveyed, somebody who is barely seen was more often missed before than has just come.
-    clear = np.where(stood & tracks["surveyed"], ((persons - _FAINT) / (_CLEAR - _FAINT)).clip(0, 1), 1)
+    # On ground that was surveyed, somebody who stands and is barely seen was more often missed before than has just come.
+    clear = np.where(tracks["surveyed"] & ~tracks["passing"], ((persons - _FAINT) / (_CLEAR - _FAINT)).clip(0, 1), 1)
     new = np.where(tracks["credit"] > 0, np.minimum(persons, 1) - 2 * tracks["credit"], persons)
     return np.asarray(clear * (new - inherited).clip(0))
 

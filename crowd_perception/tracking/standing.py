@@ -7,6 +7,7 @@ from crowd_perception.frame import SECOND
 from crowd_perception.tracking.table import Table
 
 _SHUFFLE = 0.3  # of a person's height
+_PASSING = 1.2  # the same
 _MOST_PARALLAX = 0.2  # a head moves further than the ground under it by its height over the camera's: 10 m or more
 _SETTLING = 3 * SECOND
 
@@ -18,6 +19,8 @@ def note_walking(tracks: Table, stamp: int, *, slack: float) -> None:
     left = np.linalg.norm(walk - parallax[:, None] * travel, axis=1) > _SHUFFLE * tracks["size"] + slack
     tracks["rest"][left] = tracks["rest_pixel"][left] = tracks["position"][left]
     tracks["rest_since"][left] = stamp
+    gone = np.linalg.norm(tracks["position"] - tracks["origin"], axis=1) > _PASSING * tracks["size"] + 2 * slack
+    tracks["passing"] |= left & gone & (stamp - tracks["born"] <= _SETTLING)
 
 
 def never_walked(tracks: Table) -> Mask:

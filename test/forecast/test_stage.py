@@ -81,7 +81,7 @@ def test_a_forecast_over_a_threshold_is_an_early_warning_until_it_is_stale():
         frame, tracks = walking(time, GROUP, [0.0, 0])
         result = safety.process(frame, tracks, forecast := stage.process(frame, tracks))
     assert (result.warnings, result.no_forecast) == ((), "")
-    persons = forecast.persons[:1] * np.array([1, 2.5, 4.5, 4.5], np.float32)[:, None, None]
+    persons = forecast.persons[:1] * np.array([1, 1.6, 3, 3], np.float32)[:, None, None]
     for _ in range(2):
         (warning,) = safety.foresee(replace(forecast, persons=persons)).warnings
     assert (warning.id, warning.level) == (1, Level.WARNING)

@@ -81,4 +81,15 @@ def test_who_is_recognised_and_then_walks_off_is_counted_once():
 
 def test_the_count_does_not_depend_on_where_the_stamps_start():
     frames = [association(start, [300, 300], who=[1], persons=0.55, places=[0]) for start in (0, 10**6)]
-    assert [tracked([one])[0].unique_count for one in frames] == pytest.approx([0.55, 0.55])
+    assert [tracked([one])[0].unique_count for one in frames] == pytest.approx([0.55 + 0.5 * 0.55 * 0.45] * 2)
+
+
+def test_a_faint_walker_over_surveyed_ground_counts_as_on_new_ground():
+    def count(wait):
+        frames = [association(index, [], places=[0]) for index in range(wait)]
+        frames += [
+            association(wait + step, [[5 + 14 * step, 200]], who=[0], persons=0.6, places=[0]) for step in range(30)
+        ]
+        return tracked(frames)[-1].unique_count
+
+    assert count(20) == pytest.approx(count(1), abs=0.15)
