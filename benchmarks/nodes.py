@@ -24,8 +24,10 @@ from crowd_perception.ros.wiring import Output, subscribe
 FPS, FRAMES = 30, 300
 
 
-def peak_megabytes(pid: int) -> float:
-    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1000
+def megabytes(pid: int) -> list[float]:
+    """Its peak resident size, and its present one with shared pages divided among those who share them."""
+    text = Path(f"/proc/{pid}/status").read_text() + Path(f"/proc/{pid}/smaps_rollup").read_text()
+    return [int(re.findall(rf"{name}:\s*(\d+)", text)[0]) / 1000 for name in ("VmHWM", "Pss")]
 
 
 def measure(images: list[np.ndarray], *, composed: bool) -> None:
@@ -46,15 +48,16 @@ def measure(images: list[np.ndarray], *, composed: bool) -> None:
         started = time.monotonic()
         for image in images:
             send(image, 1 / FPS)
-        rate, memory = len(ages) / (time.monotonic() - started), sum(peak_megabytes(one.pid) for one in processes)
+        rate, memory = len(ages) / (time.monotonic() - started), np.array([megabytes(one.pid) for one in processes])
     median, late = np.percentile(ages, [50, 95]) * 1000 / SECOND
-    print(f"composed={composed}: {rate:.1f} frames/s, age {median:.0f} ms (95 %: {late:.0f} ms), {memory:.0f} MB")
+    print(f"composed={composed}: {rate:.1f} frames/s, age {median:.0f} ms (95 %: {late:.0f} ms)")
+    print(f"  peak MB {memory[:, 0].round()} = {memory[:, 0].sum():.0f}; proportional {memory[:, 1].sum():.0f}")
     node.destroy_node()
 
 
 if __name__ == "__main__":
     stay_on_this_machine()
-    os.environ.update(graph.describe(install_prefix() / "share" / graph.PACKAGE).environment("density"))
+    os.environ.update(graph.describe(install_prefix() / "share" / graph.PACKAGE).environment("replay"))
     rclpy.init()
     recorded = [frame.picture for frame in islice(open_footage(sys.argv[1], fps=FPS), FRAMES)]
     measure(recorded, composed=True)

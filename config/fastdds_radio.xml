@@ -8,7 +8,7 @@
       <transport_id>large_shared_memory</transport_id>
       <type>SHM</type>
       <maxMessageSize>1400</maxMessageSize>
-      <segment_size>67108864</segment_size>
+      <segment_size>8388608</segment_size>
     </transport_descriptor>
     <transport_descriptor>
       <transport_id>other_hosts</transport_id>

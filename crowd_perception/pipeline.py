@@ -48,15 +48,22 @@ class Pipeline:
     def process(self, frame: Frame) -> FrameResult:
         return self._follow(frame, self._timed("density", self._density.process, frame))
 
+    def look(self, frame: Frame) -> Estimate:
+        """The first half of `process`. Another thread may be in the second, for the frame before."""
+        return self._density.look(frame)
+
+    def finish(self, frame: Frame, estimate: Estimate) -> FrameResult:
+        return self._follow(frame, self._density.place(estimate, frame))
+
     def run(self, frames: Iterable[Frame]) -> Iterator[FrameResult]:
         """Start a new count, and `process` a recording. It is quicker, as the network works a few frames ahead."""
         self.reset()
         waiting: deque[tuple[Frame, Future[Estimate]]] = deque()
 
-        def finish(keep: int) -> Iterator[FrameResult]:
+        def drain(keep: int) -> Iterator[FrameResult]:
             while len(waiting) > keep:
                 frame, estimate = waiting.popleft()
-                yield self._follow(frame, self._density.place(estimate.result(), frame))
+                yield self.finish(frame, estimate.result())
 
         with ThreadPoolExecutor(CONCURRENT_PICTURES) as workers:
             source = iter(frames)
@@ -66,12 +73,12 @@ class Pipeline:
                 except StopIteration:
                     break
                 except InputError:
-                    yield from finish(keep=0)  # the frames before the damage are good
+                    yield from drain(keep=0)  # the frames before the damage are good
                     raise
                 zoom = self._density.zoom_for(frame, ahead=len(waiting), pace=Pace.CONCURRENT)
                 waiting.append((frame, workers.submit(self._density.estimator, frame.picture, zoom, Pace.CONCURRENT)))
-                yield from finish(keep=LAG - 1)
-            yield from finish(keep=0)
+                yield from drain(keep=LAG - 1)
+            yield from drain(keep=0)
 
     def _follow(self, frame: Frame, density: Density) -> FrameResult:
         association = self._timed("association", self._association.process, density)

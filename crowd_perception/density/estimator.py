@@ -19,6 +19,8 @@ from crowd_perception.runtime import Pace, Source, load_program
 from crowd_perception.settings import Settings
 from crowd_perception.weights import networks_in
 
+_LOOK_BATCH = 128  # each new shape costs OpenVINO more than the network itself
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -77,4 +79,5 @@ class Estimator:
     def _looks(self, picture: Picture, heads: Floats, sizes: Floats) -> Floats:
         if self._look is None or not len(heads):
             return np.zeros((len(heads), LOOK_SIZE if self._look else 0), np.float32)
-        return self._look.fetch(self._look(patches(picture, heads, sizes))[0])
+        colours = np.pad(patches(picture, heads, sizes), ((0, -len(heads) % _LOOK_BATCH), (0, 0), (0, 0)))
+        return self._look.fetch(self._look(colours)[0][: len(heads)])

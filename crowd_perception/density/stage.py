@@ -38,7 +38,11 @@ class DensityStage:
         self._timeline.clear()
 
     def process(self, frame: Frame) -> Density:
-        return self.place(self.estimator(frame.picture, self.zoom_for(frame), Pace.STEADY), frame)
+        return self.place(self.look(frame), frame)
+
+    def look(self, frame: Frame) -> Estimate:
+        """All of `process` but `place`, which another thread may be doing for the frame before."""
+        return self.estimator(frame.picture, self.zoom_for(frame), Pace.STEADY)
 
     def estimate(self, picture: Picture) -> Estimate:
         """What a still shows. It neither uses nor changes what is known of a flight."""
@@ -49,12 +53,12 @@ class DensityStage:
     def zoom_for(self, frame: Frame, *, ahead: int = 0, pace: Pace = Pace.STEADY) -> float:
         """The first step of `process`, for a frame that has `ahead` others waiting for `place` before it."""
         _check(frame.picture)
-        if self._zoom is None:
+        if (zoom := self._zoom) is None:
             pose = self._location(frame).pose
-            self._zoom = ZoomControl(
+            zoom = self._zoom = ZoomControl(
                 steps_by_pose(pose) if pose else wished_steps(self._first_look(frame.picture, pace).heads)
             )
-        return self._limited(self._zoom.steps(ahead), frame.picture)
+        return self._limited(zoom.steps(ahead), frame.picture)
 
     def place(self, estimate: Estimate, frame: Frame) -> Density:
         """The last step of `process`: relate the picture to those before it. Call it in the order of the frames."""

@@ -46,6 +46,7 @@ def decode_video(path: Path) -> Iterator[tuple[Picture, float | None] | None]:
     number, end, longest_step = 0, 0.0, 0.25
     with open_video(path) as container:
         video = container.streams.video[0]
+        video.thread_type = "AUTO"  # so that it decodes ahead, beside the analysis
         try:
             for packet in container.demux():
                 if (ticks := packet.dts if packet.pts is None else packet.pts) is not None:

@@ -4,11 +4,13 @@ import time
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from sensor_msgs.msg import CompressedImage, Image
 from std_srvs.srv import SetBool, Trigger
 
+from crowd_perception.density.estimator import Estimate
 from crowd_perception.frame import Frame, stamp_of
 from crowd_perception.io.messages import topics
 from crowd_perception.io.messages.images import picture_of
@@ -28,11 +30,16 @@ class CameraNode(StageNode):
         source = self.settings.telemetry.autopilot
         self._locator = Locator(self.settings, "none" if source == "auto" else source)
         self._held: deque[tuple[Image | CompressedImage, float]] = deque(maxlen=32)
-        self._zero_stamps, self._reason = 0, ""
+        self._zero_stamps, self._reason, self._worker = 0, "", ThreadPoolExecutor(1)
+        self._finishing = self._worker.submit(bool)
 
     @abstractmethod
-    def process_frame(self, frame: Frame, frame_id: str) -> None:
-        """Run the stages on a frame, and publish the results."""
+    def look(self, frame: Frame) -> Estimate:
+        """Run the network on a frame."""
+
+    @abstractmethod
+    def finish(self, frame: Frame, estimate: Estimate, frame_id: str) -> None:
+        """Do the rest, and publish the results. It runs on a second thread, while the next frame is looked at."""
 
     def listen(self) -> None:
         self._camera = CameraSubscription(self, numbered(self._hold, self.health.hear))
@@ -69,7 +76,22 @@ class CameraNode(StageNode):
         picture, stamp, frame_id = picture_of(message), stamp_of(message.header.stamp), message.header.frame_id
         location = self._locator.locate(stamp, (picture.shape[1], picture.shape[0]), frame_id)
         self._reason = location.reason
-        self.process_frame(Frame(picture, stamp, location=location), frame_id)
+        estimate = self.look(frame := Frame(picture, stamp, location=location))
+
+        def finish(_: None) -> None:
+            self.finish(frame, estimate, frame_id)
+            self.note_done(stamp)
+
+        self._finishing.result()
+        self._finishing = self._worker.submit(self.guarded, finish, None)
+
+    def receive(self, message: Any) -> None:
+        self._heard = time.monotonic()
+        self.guarded(self.process, message)
+
+    def start_again(self) -> None:
+        self._finishing.result()
+        super().start_again()
 
     def _hold(self, image: Image | CompressedImage) -> None:
         # One stamp of zero may be the start of a recording. A second in a row is a driver that sets none.

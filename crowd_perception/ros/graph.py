@@ -13,7 +13,8 @@ VIEWERS = "markers", "detections", "overlay"
 REFUSED, CRASHED = 1, 70  # exit codes
 EXECUTABLES = *STAGES, *VIEWERS, "pipeline", "pilot", "station", "replay"
 AUTOPILOTS = "none", "mavros", "px4", "tf"
-_LARGE_OUTPUTS = "density", "association", "overlay", "replay"
+_TAKE_PICTURES = "density", "pipeline", "overlay", "replay"
+_PROFILES = {"density": "_stages", "association": "_stages", "overlay": "", "replay": ""}
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,14 @@ class Graph:
     def environment(self, executable: str) -> dict[str, str]:
         wanted = {
             "FASTRTPS_DEFAULT_PROFILES_FILE": str(
-                self.share / "config" / ("fastdds.xml" if executable in _LARGE_OUTPUTS else "fastdds_radio.xml")
+                self.share / f"config/fastdds{_PROFILES.get(executable, '_radio')}.xml"
             ),
-            # Otherwise each picture-sized buffer goes back to the kernel and is faulted in again.
-            "MALLOC_MMAP_THRESHOLD_": "33554432",
-            "MALLOC_TRIM_THRESHOLD_": "268435456",
             "OPENBLAS_NUM_THREADS": "1",  # its idle threads spin
         }
+        if (
+            executable in _TAKE_PICTURES
+        ):  # else each buffer of that size goes back to the kernel, and is faulted in again
+            wanted |= {"MALLOC_MMAP_THRESHOLD_": "33554432", "MALLOC_TRIM_THRESHOLD_": "67108864"}
         return {name: value for name, value in wanted.items() if name not in os.environ}
 
 

@@ -26,7 +26,7 @@ class Health:
 
     def figures(self) -> dict[str, str]:
         now = time.monotonic()
-        recent = [(when, age) for when, age in self._recent if now - when < _WINDOW]
+        recent = [(when, age) for when, age in self._recent.copy() if now - when < _WINDOW]
         rate = (len(recent) - 1) / (now - recent[0][0]) if len(recent) > 1 else 0
         latency = f"{1000 * sum(age for _, age in recent) / len(recent) / SECOND:.0f}" if recent else "unknown"
         counts = {name: str(getattr(self, name)) for name in ("frames", "failures")}

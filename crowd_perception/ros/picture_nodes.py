@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from crowd_perception.density.estimator import Estimate
 from crowd_perception.density.stage import DensityStage
 from crowd_perception.frame import Frame
 from crowd_perception.io.messages import movement, perception, topics
@@ -19,9 +20,12 @@ class DensityNode(CameraNode):
     def reset(self) -> None:
         self._stage.reset()
 
-    def process_frame(self, frame: Frame, frame_id: str) -> None:
+    def look(self, frame: Frame) -> Estimate:
+        return self._stage.look(frame)
+
+    def finish(self, frame: Frame, estimate: Estimate, frame_id: str) -> None:
         self.save()
-        self._output.send(perception.density_fields(self._stage.process(frame), frame_id))
+        self._output.send(perception.density_fields(self._stage.place(estimate, frame), frame_id))
 
 
 class PipelineNode(CameraNode):
@@ -50,8 +54,11 @@ class PipelineNode(CameraNode):
         text, expected = super().lack()
         return "; ".join(filter(None, [text, self._safety.lack])), expected or bool(self._safety.lack)
 
-    def process_frame(self, frame: Frame, frame_id: str) -> None:
-        result = self._pipeline.process(frame)
+    def look(self, frame: Frame) -> Estimate:
+        return self._pipeline.look(frame)
+
+    def finish(self, frame: Frame, estimate: Estimate, frame_id: str) -> None:
+        result = self._pipeline.finish(frame, estimate)
         self.save()
         for name, output, fields_of in self._outputs:
             if getattr(result, name).stamp == frame.stamp and output.wanted:

@@ -1,5 +1,6 @@
 """What a node that runs the safety stage publishes."""
 
+import threading
 import time
 from collections import deque
 from contextlib import suppress
@@ -40,7 +41,8 @@ class SafetyOutputs:
             self._outputs[topic].send(fields)
         if safety.pose and message_class(_TF.type):
             self._frames = self._frames or _MissingFrames(self._node, self._settings.telemetry.map_frame)
-            self._frames.send(safety, camera_frame or "camera_optical")
+            with self._frames.lock:
+                self._frames.send(safety, camera_frame or "camera_optical")
 
 
 class _MissingFrames:
@@ -48,6 +50,7 @@ class _MissingFrames:
 
     def __init__(self, node: Node, map_frame: str) -> None:
         self._map, self._others, self._since = map_frame, FrameTree(), time.monotonic()
+        self.lock = threading.RLock()  # the pipeline node sends from a second thread
         self._sent: deque[tuple[int, str, str]] = deque(maxlen=200)
         self._output = Output(node, _TF, depth=20)
         self._heard = Subscriptions(
@@ -87,7 +90,8 @@ class _MissingFrames:
             keys = (
                 (stamp_of(link.header.stamp), link.header.frame_id, link.child_frame_id) for link in message.transforms
             )
-            if not all(key in self._sent for key in keys):
-                one.read(message)
+            with self.lock:
+                if not all(key in self._sent for key in keys):
+                    one.read(message)
 
         return one._replace(read=read)

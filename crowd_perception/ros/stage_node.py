@@ -36,7 +36,7 @@ class StageNode(LifecycleNode, ABC):  # type: ignore[misc]
         self.settings = declare_settings(self, [*groups, "node"])
         self.health, self.is_active, self._stamp = Health(), False, 0
         self._checkpoint: Checkpoint | None = None
-        subscribe(self, topics.RESET, lambda _: self._start_again(), depth=5)
+        subscribe(self, topics.RESET, lambda _: self.start_again(), depth=5)
         self._heard, self._failed, self._failure = 0.0, -_PATIENCE, ""
         self._logged = "", 0.0
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
@@ -80,10 +80,10 @@ class StageNode(LifecycleNode, ABC):  # type: ignore[misc]
     on_shutdown = on_deactivate
 
     def on_cleanup(self, state: Any) -> Any:
-        self._start_again()
+        self.start_again()
         return TransitionCallbackReturn.SUCCESS
 
-    def _start_again(self) -> None:
+    def start_again(self) -> None:
         self.reset()
         self.save()
 
@@ -123,9 +123,10 @@ class StageNode(LifecycleNode, ABC):  # type: ignore[misc]
 
     def receive(self, message: Any) -> None:
         self._heard = time.monotonic()
-        if not self.guarded(self.process, message):
-            return
-        stamp = message.stamp if isinstance(message, Packed) else stamp_of(message.header.stamp)
+        if self.guarded(self.process, message):
+            self.note_done(message.stamp if isinstance(message, Packed) else stamp_of(message.header.stamp))
+
+    def note_done(self, stamp: int) -> None:
         self.health.finish(self.get_clock().now().nanoseconds - stamp)
         if stamp < self._stamp:
             self._warn("time jumped back: counts and tracks start again")

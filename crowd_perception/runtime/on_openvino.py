@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import sys
 import tempfile
 import threading
@@ -20,6 +21,8 @@ from crowd_perception.weights import networks_in
 
 # OpenVINO reports its use to Intel on import, unless this package cannot be imported.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+# Each new shape would leave kernels in two caches, by hundreds of megabytes, and shapes seldom come again.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
 import openvino  # noqa: E402
 
 _CORE = openvino.Core()
@@ -32,8 +35,7 @@ class OpenVinoProgram:
             "INFERENCE_PRECISION_HINT": "bf16" if fast else "f32",
             "ENABLE_CPU_PINNING": False,
         }
-        # Each new shape leaves kernels in OpenVINO's cache, which holds thousands by default.
-        options |= {"CPU_RUNTIME_CACHE_CAPACITY": 300} | ({} if source.is_heavy else {"INFERENCE_NUM_THREADS": 1})
+        options |= {"CPU_RUNTIME_CACHE_CAPACITY": 0} | ({} if source.is_heavy else {"INFERENCE_NUM_THREADS": 1})
         self._compiled = lru_cache(2)(partial(_compile, _converted(source), options))
         self._thread, self._lock = threading.local(), threading.Lock()
         if not source.is_heavy:  # now, and not in the middle of a frame
@@ -106,4 +108,6 @@ def _convert(source: Source) -> Any:
 def _code() -> bytes:
     """All that a conversion depends on, but for the weights."""
     files = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
-    return f"{__version__} {openvino.__version__}".encode() + b"".join(text for text in files if b"(nn.Module)" in text)
+    return f"{__version__} {openvino.__version__}".encode() + b"".join(
+        text for text in files if re.search(rb"\nfrom torch import", text)
+    )

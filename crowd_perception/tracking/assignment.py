@@ -13,11 +13,12 @@ def best_pairs(rows: Ints, columns: Ints, gains: Floats) -> tuple[Ints, Ints]:
     if not len(rows):
         return rows, columns
     (row_names, rows), (column_names, columns) = (np.unique(ends, return_inverse=True) for ends in (rows, columns))
-    table = sparse.coo_matrix((gains.astype(float), (rows, columns))).tocsr()
-    table.data += 1  # each row also gets a column of its own, worth 1, that stands for staying single
-    chosen_rows, chosen_columns = min_weight_full_bipartite_matching(
-        sparse.hstack([table, sparse.identity(table.shape[0])], format="csr"), maximize=True
-    )
+    table, singles = sparse.coo_matrix((gains.astype(float), (rows, columns))), np.arange(len(row_names))
+    table.sum_duplicates()
+    # Each row also gets a column of its own, worth 1, that stands for staying single.
+    ends = np.r_[table.row, singles].astype(np.int32), np.r_[table.col, table.shape[1] + singles].astype(np.int32)
+    choices = sparse.csr_matrix((1 + np.r_[table.data, 0 * singles], ends))
+    chosen_rows, chosen_columns = min_weight_full_bipartite_matching(choices, maximize=True)
     paired = chosen_columns < table.shape[1]
     return row_names[chosen_rows[paired]], column_names[chosen_columns[paired]]
 

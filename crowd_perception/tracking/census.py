@@ -26,7 +26,7 @@ def persons_in(tracks: Table, confirm_sightings: int) -> Floats:
 
 def uncounted(tracks: Table, persons: Floats, inherited: Floats) -> Floats:
     """How much of their `persons` no earlier track was counted for."""
-    # On ground that was surveyed, somebody who stands and is barely seen was more often missed before than has just come.
+    # On surveyed ground, somebody who stands and is barely seen was more often missed before than has just come.
     clear = np.where(tracks["surveyed"] & ~tracks["passing"], ((persons - _FAINT) / (_CLEAR - _FAINT)).clip(0, 1), 1)
     new = np.where(tracks["credit"] > 0, np.minimum(persons, 1) - 2 * tracks["credit"], persons)
     return np.asarray(clear * (new - inherited).clip(0))
