@@ -2,7 +2,7 @@
 centroids: {backbone: shared}
 
 flow:
-  steps: 2000
+  steps: 4000
   batch: 16
   optimiser: soap
   learning_rate: 0.003

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import cv2
 import numpy as np
 
 from crowd_perception.frame import SECOND
@@ -73,13 +74,17 @@ class FlightMaps:
 
 
 def _note_peaks(grid: GroundGrid, peaks: dict[complex, float]) -> None:
-    """For each square that is wholly in view."""
-    rows, columns = np.nonzero(grid.age == 0)
-    numbers = grid.centres(rows, columns) // SQUARE @ [1, 1j]
-    squares, which, cells = np.unique(numbers, return_inverse=True, return_counts=True)
-    means, whole = np.bincount(which, grid.density[rows, columns]) / cells, cells >= (SQUARE // grid.cell_size) ** 2
-    for square, mean in zip(squares[whole].tolist(), means[whole].tolist(), strict=True):
-        peaks[square] = max(peaks.get(square, 0), mean)
+    """For each square, of all such squares in view whose middles lie in it: a jam need not sit on the lattice."""
+    side, now = (max(1, round(SQUARE / grid.cell_size)),) * 2, (grid.age == 0).astype(np.float32)
+    means, shares = (
+        cv2.blur(one, side, borderType=cv2.BORDER_CONSTANT) for one in (np.nan_to_num(grid.density) * now, now)
+    )
+    rows, columns = np.nonzero(shares > 0.7)
+    squares, which = np.unique(grid.centres(rows, columns) // SQUARE @ [1, 1j], return_inverse=True)
+    highest = np.zeros(len(squares))
+    np.maximum.at(highest, which, means[rows, columns] / shares[rows, columns])
+    for square, peak in zip(squares.tolist(), highest.tolist(), strict=True):
+        peaks[square] = max(peaks.get(square, 0), peak)
 
 
 def _feature(shape: str, coordinates: object, **properties: object) -> dict[str, object]:

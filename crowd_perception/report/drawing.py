@@ -121,4 +121,4 @@ def _heat_map(density: Density) -> Picture:
     coarse = cv2.resize(cells, [max(1, side // shrink) for side in cells.shape[::-1]], interpolation=cv2.INTER_AREA)
     in_square = cv2.GaussianBlur(coarse, (0, 0), 1.5) * (height / 1.5 / density.map.cell_size) ** 2
     colours = cv2.applyColorMap((230 * np.sqrt(in_square / 4).clip(0, 1)).astype(np.uint8), cv2.COLORMAP_INFERNO)
-    return np.asarray(cv2.resize(colours // 2, density.size))
+    return np.asarray(cv2.resize(colours // 3, density.size))

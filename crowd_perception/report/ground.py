@@ -46,13 +46,15 @@ def alert_tables(summary: Summary) -> str:
         (
             one.level,
             f"{one.raised:.0f} s",
-            f"{one.seconds_ahead:.0f} s",
+            f"{max(one.seconds_ahead, 1):.0f} s",
             f"{one.density:.1f}",
             where(one.place, one.fix, one.zone),
         )
         for one in summary.early_warnings
     )
-    alerts = table(["Alert", "Raised", "Most persons/m²", "Where", "Outcome"], map(_alert_row, summary.alerts))
+    alerts = table(
+        ["Alert, at its worst", "Raised", "Most persons/m²", "Where", "Outcome"], map(_alert_row, summary.alerts)
+    )
     return alerts + table(["Early warning of", "Given", "Ahead by", "Forecast persons/m²", "Where"], early)
 
 

@@ -65,7 +65,7 @@ def site_map(sheet: Sheet, features: Sequence[Feature], summary: Summary) -> str
     )
     return (
         f'<svg class="map" viewBox="0 0 {_WIDTH} {height:.0f}" role="img" aria-label="Map">{"".join(parts)}</svg>'
-        f'<p class="key">Most persons/m² in each square: {key}<br>White ground was not seen. '
+        f'<p class="key">Most persons/m² around each square: {key}<br>White ground was not seen. '
         "The dashed line is the flight, "
         "from its dot. Arrows are the usual way of walking, and numbered rings are alerts.</p>"
     )
@@ -73,7 +73,11 @@ def site_map(sheet: Sheet, features: Sequence[Feature], summary: Summary) -> str
 
 def _arrows(sheet: Sheet, *, every: int) -> Iterator[list[complex]]:
     for square, (total, count) in sheet.flows.items():
-        if abs(total) > _MOVING * max(count, 3) and not (square.real % every or square.imag % every):
+        if (
+            square in sheet.peaks
+            and abs(total) > _MOVING * max(count, 3)
+            and not (square.real % every or square.imag % every)
+        ):
             way, middle = 0.35 * SQUARE * every * total / abs(total), (square + 0.5 + 0.5j) * SQUARE
             tip = middle + way
             yield [middle - way, tip, tip - way * (0.6 + 0.35j), tip, tip - way * (0.6 - 0.35j)]
