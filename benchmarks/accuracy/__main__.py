@@ -12,7 +12,7 @@ import numpy as np
 import typer
 from tabulate import tabulate
 
-from benchmarks.accuracy import ground, movement, sequences, simulated
+from benchmarks.accuracy import forms, ground, movement, sequences, simulated
 from benchmarks.accuracy.ablations import NO_GROUND_MEMORY, VARIANTS, WHOLE
 from crowd_perception import DensityStage, Pipeline, Settings, open_footage
 from crowd_perception.density.result import Density
@@ -157,6 +157,10 @@ class Bench:
                 3,
             )
 
+    def forms(self) -> None:
+        """It trains six networks briefly."""
+        show(list(forms.compare(self.data, self.work)), 3)
+
     def directions(self) -> None:
         tallies: dict[str, Counter[str]] = defaultdict(Counter)
         for clip, frames in self._densities(self._split("test")):
@@ -258,6 +262,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
         Bench.zones,
         Bench.ablations,
         Bench.centroids,
+        Bench.forms,
         Bench.directions,
         Bench.forecasts,
         Bench.streams,

@@ -54,7 +54,7 @@ def _sums(forecaster: DensityForecaster, run: Walks, seen: Walks, horizons: Sequ
     parts = [[_patch_shares(axis, round(count**0.5)) for axis in edges] for count in PATCHES]
 
     def drawn(places: Floats) -> Floats:
-        return np.asarray(gaussian_filter(np.histogram2d(*places.T, edges)[0].T, SIGMA / GRID, mode="constant"))
+        return np.asarray(gaussian_filter(np.histogramdd(places, edges)[0].T, SIGMA / GRID, mode="constant"))
 
     for time in np.arange(1, (run.duration - horizons[0]) // run.step + 1)[::every] * run.step:
         history, shape = seen.history(time, MEMORY), forecaster.shape
