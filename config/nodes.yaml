@@ -31,7 +31,7 @@
       radius: 3.0                  # of a group: Mean Shift's bandwidth on the ground, m [1, 30]
       threshold: 0.3               # height of the centroid map that makes a centroid [0.01, 1], live
       least_persons: 2.5           # in a group [0.5, 1000], live
-      least_speed: 0.25            # a slower group is stationary, m/s [0.05, 3], live
+      least_speed: 0.22            # a slower group is stationary, m/s [0.05, 3], live
     forecast:
       weights: ""                  # a forecaster; empty for the shipped one
       horizons: [2.0, 5.0, 10.0]   # up to six, s ahead [1, 12]

@@ -74,7 +74,7 @@ class FlowSettings(_WithWeights):
     radius: float = Field(3.0, ge=1.0, le=30.0, description="Of a group: Mean Shift's bandwidth on the ground, m")
     threshold: float = Field(0.3, ge=0.01, le=1.0, description="Height of the centroid map that makes a centroid (tau)")
     least_persons: float = Field(2.5, ge=0.5, le=1000.0, description="In a group")
-    least_speed: float = Field(0.25, ge=0.05, le=3.0, description="A slower group is stationary, m/s")
+    least_speed: float = Field(0.22, ge=0.05, le=3.0, description="A slower group is stationary, m/s")
 
 
 class ForecastSettings(_WithWeights):

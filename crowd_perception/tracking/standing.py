@@ -20,7 +20,7 @@ def note_walking(tracks: Table, stamp: int, *, slack: float) -> None:
     tracks["rest"][left] = tracks["rest_pixel"][left] = tracks["position"][left]
     tracks["rest_since"][left] = stamp
     gone = np.linalg.norm(tracks["position"] - tracks["origin"], axis=1) > _PASSING * tracks["size"] + 2 * slack
-    tracks["passing"] |= left & gone & (stamp - tracks["born"] <= _SETTLING)
+    tracks["passing"] |= left & gone
 
 
 def never_walked(tracks: Table) -> Mask:
