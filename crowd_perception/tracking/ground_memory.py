@@ -42,7 +42,7 @@ class GroundMemory:
         for name in _SHARED_FIELDS:
             people[name] = tracks[name]
         people["position"], people["counted"] = tracks["place_position"], counted
-        still = standing(tracks) & (tracks["place"] > 0)
+        still = standing(tracks) & (tracks["gone"] | ~tracks["passing"]) & (tracks["place"] > 0)
         for number in np.unique(tracks["place"][still]).tolist():
             self._places[number] = np.r_[
                 self._places.pop(number, people[:0]), people[still & (tracks["place"] == number)]
@@ -67,7 +67,7 @@ class GroundMemory:
         people["absent"] += elapsed * (inside(here["position"], size) & (people["holder"] == 0))
 
         near = np.flatnonzero(inside(here["position"], size, margin=-0.1 * max(size)))
-        rows = np.flatnonzero((tracks["missing"] <= 1) & never_walked(tracks))
+        rows = np.flatnonzero((tracks["missing"] <= 1) & never_walked(tracks) & ~tracks["passing"])
         if len(near) and len(rows):
             found, matched, tracks["awaited"][rows] = recognise(here[near], tracks[rows])
             found, matched = near[found], rows[matched]

@@ -8,6 +8,7 @@ from crowd_perception.tracking.table import Table
 
 _SHUFFLE = 0.3  # of a person's height
 _PASSING = 1.2  # the same
+_BRISK = 0.5  # the same, a second
 _MOST_PARALLAX = 0.2  # a head moves further than the ground under it by its height over the camera's: 10 m or more
 _SETTLING = 3 * SECOND
 
@@ -20,7 +21,9 @@ def note_walking(tracks: Table, stamp: int, *, slack: float) -> None:
     tracks["rest"][left] = tracks["rest_pixel"][left] = tracks["position"][left]
     tracks["rest_since"][left] = stamp
     gone = np.linalg.norm(tracks["position"] - tracks["origin"], axis=1) > _PASSING * tracks["size"] + 2 * slack
-    tracks["passing"] |= left & gone
+    brisk = np.linalg.norm(tracks["velocity"], axis=1) > _BRISK * tracks["size"] + slack
+    tracks["gone"] |= left & gone
+    tracks["passing"] = tracks["gone"] | brisk
 
 
 def never_walked(tracks: Table) -> Mask:

@@ -39,7 +39,8 @@ TRACK = np.dtype(
         ("rest", float, 2),  # the ground on which it last stood
         ("rest_pixel", float, 2),  # where in the picture that was
         ("rest_since", int),  # stamp; that of its birth if it has never walked
-        ("passing", bool),  # it has walked well away from where it was found
+        ("gone", bool),  # it has walked well away from where it was found
+        ("passing", bool),  # that, or it is walking now
         ("place", np.uint64),
         ("place_position", float, 2),  # where it was last seen, in that place's pixels
         ("surveyed", bool),  # born on ground that an earlier pass saw

@@ -122,6 +122,7 @@ def test_a_bag_cut_off_by_power_loss_gives_its_readable_part(tmp_path, caplog):
 
 def test_analyze_maps_a_bag_and_writes_one(packed_bag, tmp_path):
     settings = with_zones(tmp_path, feature("=Pit", box(-4, -3, 4, 3)))
+    settings = Settings(safety={"zones": settings.safety.zones, "warning": 4})  # the fullest square truly has 3.25
     summary = analyze(packed_bag, out := tmp_path / "out", settings=settings, bag=True)
     assert [(alert.peak_level, alert.state) for alert in summary.alerts] == [("caution", "active")]
     assert not summary.no_ground_position
