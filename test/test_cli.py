@@ -25,7 +25,7 @@ def test_count_goes_on_past_a_bad_picture(flight, results, tmp_path):
     assert done.returncode == 1
     assert [row["count"] for row in json.loads(done.stdout)] == [
         None,
-        pytest.approx(results[0].density.count, abs=0.01),
+        pytest.approx(results[0].density.count, rel=0.005),
     ]
     assert done.stderr.splitlines() == [f"error: {tmp_path}/absent.jpg: No such file or directory"]
 

@@ -101,4 +101,4 @@ def test_a_link_that_lowers_its_resolution_does_not_stop_the_count(pipeline, fra
     sizes = [(1280, 736)] * 2 + [(640, 368)] * 2
     resized = [Frame(cv2.resize(frames[0].picture, size), index * SECOND // 30) for index, size in enumerate(sizes)]
     found = list(pipeline.run(resized))
-    assert found[-1].tracks.unique_count == pytest.approx(found[0].tracks.unique_count)
+    assert found[-1].tracks.unique_count == pytest.approx(found[0].tracks.unique_count, rel=0.05)

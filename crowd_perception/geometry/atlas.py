@@ -22,6 +22,7 @@ _DRIFT = 0.03  # picture widths by which a view may be off, for each view made s
 _SAMPLES = np.dstack([*np.meshgrid(np.linspace(0.04, 0.96, 8), np.linspace(0.04, 0.96, 8)), np.ones((8, 8))]).reshape(
     -1, 3
 )
+_TRIES_AT_CUT = 4
 _VIEW = np.dtype(
     [
         ("number", np.uint64),
@@ -57,12 +58,13 @@ class Atlas:
             views["to_picture"] = _normalised(step @ views["to_picture"])
         if self._tended is None or stamp - self._tended >= _TEND_EVERY:
             self._tended = stamp
-            self._check_one(thumbnail, stamp)
+            # After a cut, everybody is counted at once unless their ground is known.
+            any(self._check_one(thumbnail, stamp) for _ in range(_TRIES_AT_CUT if step is None else 1))
             self._shown = self._in_sight(thumbnail, stamp)
         return tuple(Place(int(v["number"]), int(v["stamp"]), v["to_picture"]) for v in self._views[self._shown])
 
-    def _check_one(self, thumbnail: Thumbnail, stamp: int) -> None:
-        """Measure the view that most needs it: one in sight, or else one that drift may have put out of sight."""
+    def _check_one(self, thumbnail: Thumbnail, stamp: int) -> bool:
+        """Seek the view that most needs it: one in sight, or else one that drift may have put out of sight."""
         views, (overlaps, distances) = self._views, self._overlaps()
         trusted = views["trusted_until"] >= stamp
         astray = (
@@ -71,7 +73,7 @@ class Atlas:
         need = np.where(overlaps >= _LEAST_OVERLAP, 1 + overlaps + ~trusted, astray / (1 + distances))
         need = need * ((views["due"] <= stamp) | (overlaps > views["retry_overlap"]))
         if not need.any():
-            return
+            return False
         index = int(need.argmax())
         view = views[index]
         guess = view["to_picture"] if overlaps[index] >= _LEAST_OVERLAP else np.eye(3)
@@ -86,6 +88,7 @@ class Atlas:
             measured = found.homography @ guess
             views["to_picture"][alike] = measured @ np.linalg.pinv(view["to_picture"]) @ views["to_picture"][alike]
             view["to_picture"], view["checked"], view["trusted_until"] = measured, stamp, stamp + _TRUST
+        return bool(found)
 
     def _in_sight(self, thumbnail: Thumbnail, stamp: int) -> Ints:
         """The indices of the views to report, after making one of this picture if none covers it."""

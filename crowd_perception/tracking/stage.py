@@ -60,7 +60,7 @@ class TrackerStage:
         self._ended = self._unique_count - counters["in_view"]
 
     def _in_view(self) -> float:
-        recent = self._tracks[self._tracks["missing"] == 0]
+        recent = self._tracks[self._tracks["reference_head"] >= 0]
         found = max(self._unique_count - self._ended, 0) if not len(self._tracks) else 0
         return found + min(float(census.persons_in(recent, self._settings.confirm_sightings).sum()), self._unique_count)
 

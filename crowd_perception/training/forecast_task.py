@@ -25,6 +25,8 @@ SIDE = 32  # cells
 HORIZONS = (1.0, 1.5, 2.0, 2.0, 2.0, 3.0), (4.0, 4.5, 5.0, 5.0, 5.0, 7.0, 10.0, 10.0, 12.0)  # one of each in an example
 SSIM_WEIGHT, L2_WEIGHT = 0.06, 0.2
 VALIDATION_EXAMPLES = 200
+PATCHES = 8, 16, 32  # cells
+_THIN = 0.2  # persons/m²
 _SHORTEST = 4.0  # s
 _HALF = SIDE * CELL / 2
 
@@ -36,10 +38,16 @@ def ssim(first: Tensor, second: Tensor) -> Tensor:
 
 
 def forecast_loss(density: Tensor, truth: Tensor, known: Tensor) -> Tensor:
-    """The paper's SSIM and L2, and the absolute error that forecasts are scored by, each for a person."""
+    """The paper's SSIM and L2, and the absolute error that forecasts are scored by, each for a person.
+
+    That error is least if lone walkers, whose place is unsure, vanish. So in thin crowds patch counts weigh in.
+    """
     density, truth = functional.leaky_relu(density, 0.05) * known, truth * known
     errors = ((density - truth).abs() + L2_WEIGHT * (density - truth) ** 2).sum((2, 3))
     errors = errors + 16 * SSIM_WEIGHT * (1 - ssim(density, truth)).sum((2, 3))
+    thin = 1 / (1 + (truth.sum((2, 3)) / (known.sum((2, 3)) + 1) / _THIN) ** 2)
+    for side in PATCHES:
+        errors = errors + thin * functional.avg_pool2d(density - truth, side, divisor_override=1).abs().sum((2, 3))
     return (errors / (truth.sum((2, 3)).amax(1, keepdim=True) + 40)).mean()
 
 
