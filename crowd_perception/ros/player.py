@@ -22,7 +22,7 @@ from crowd_perception.timeline import Pacer
 
 _OUTPUTS = topics.DENSITY, topics.ASSOCIATION, topics.TRACKS
 _PACED = {topics.FLOW: movement.flow_of, topics.FORECAST: movement.forecast_of}
-_SETTLING = 2.0  # seconds for the nodes to discover us, once we have discovered them
+_SETTLING = 3.5  # s for the nodes to discover each other. Fast DDS repeats a lost announcement after 3
 
 
 class Player(Node):  # type: ignore[misc]
