@@ -29,6 +29,7 @@ _VIEW = np.dtype(
         ("stamp", int),
         ("scene", int),
         ("to_picture", float, (3, 3)),
+        ("reckoned", float, (3, 3)),  # the same, never corrected: one poor measurement must not part neighbours
         ("trusted_until", int),
         ("checked", int),  # when its transform was last measured
         ("due", int),  # when to measure it again
@@ -55,7 +56,8 @@ class Atlas:
             self._scene, self._tended = self._scene + 1, None
             views["trusted_until"], views["due"], views["failures"] = stamp - 1, stamp, 0
         else:
-            views["to_picture"] = _normalised(step @ views["to_picture"])
+            for name in ("to_picture", "reckoned"):
+                views[name] = _normalised(step @ views[name])
         if self._tended is None or stamp - self._tended >= _TEND_EVERY:
             self._tended = stamp
             # After a cut, everybody is counted at once unless their ground is known.
@@ -82,12 +84,13 @@ class Atlas:
         view["due"] = stamp + (_CHECK_EVERY << view["failures"])
         view["retry_overlap"] = 1 if found else overlaps[index] + _LEAST_OVERLAP
         if found:
-            # Views made at about the same time have drifted together.
+            # Views made at about the same time have drifted together. One that shows more was measured better.
             alike = np.abs(views["stamp"] - view["stamp"]) <= (stamp - view["stamp"]) / 2
-            alike &= (views["scene"] == view["scene"]) & (stamp - views["checked"] > _CHECK_EVERY)
-            measured = found.homography @ guess
-            views["to_picture"][alike] = measured @ np.linalg.pinv(view["to_picture"]) @ views["to_picture"][alike]
-            view["to_picture"], view["checked"], view["trusted_until"] = measured, stamp, stamp + _TRUST
+            alike &= views["scene"] == view["scene"]
+            alike &= (stamp - views["checked"] > _CHECK_EVERY) | (overlaps <= overlaps[index])
+            correction = found.homography @ guess @ np.linalg.pinv(view["reckoned"])
+            views["to_picture"][alike] = _normalised(correction @ views["reckoned"][alike])
+            view["checked"], view["trusted_until"] = stamp, stamp + _TRUST
         return bool(found)
 
     def _in_sight(self, thumbnail: Thumbnail, stamp: int) -> Ints:
@@ -95,7 +98,19 @@ class Atlas:
         overlaps = self._overlaps()[0] * (self._views["trusted_until"] >= stamp)
         if not (overlaps >= _NEW_VIEW).any():
             jpeg = cv2.imencode(".jpg", thumbnail.grey, [cv2.IMWRITE_JPEG_QUALITY, 70])[1]
-            view = self._next_number, stamp, self._scene, np.eye(3), stamp, stamp, stamp + _CHECK_EVERY, 0, 1, jpeg
+            view = (
+                self._next_number,
+                stamp,
+                self._scene,
+                np.eye(3),
+                np.eye(3),
+                stamp,
+                stamp,
+                stamp + _CHECK_EVERY,
+                0,
+                1,
+                jpeg,
+            )
             self._views, overlaps = np.append(self._views, np.array([view], _VIEW)), np.append(overlaps, 1)
             self._next_number += 1
             if len(overlaps) > MOST_VIEWS:

@@ -44,6 +44,18 @@ def test_drift_is_corrected_where_the_camera_returns(corners):
     assert transform(first.to_picture, CENTRE) == pytest.approx(CENTRE + corners[0] - corners[-1], abs=5)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_errors_of_perspective_do_not_lose_the_start_of_a_long_pass(seed):
+    rng, corners, atlas = np.random.default_rng(seed), route((60, 300), (1500, 300), (60, 300)), Atlas(1)
+    atlas.update(thumbnail(corners[0]), 0, None)
+    for index, step in enumerate(np.diff(corners, axis=0), start=1):
+        keystone = shift(*CENTRE[0]) @ [[1, 0, 0], [0, 1, 0], [*rng.normal(0, 8e-5, 2), 1]] @ shift(*-CENTRE[0])
+        places = atlas.update(thumbnail(corners[index]), index * SECOND // 2, keystone @ shift(*-step))
+    first = next(place for place in places if place.stamp == 0)
+    points = CENTRE + np.array([[-150, -100], [150, 100]])
+    assert transform(first.to_picture, points) == pytest.approx(points + corners[0] - corners[-1], abs=12)
+
+
 def test_a_hovering_camera_keeps_one_view_and_a_return_adds_none():
     assert {place.number for places in fly(np.full((40, 2), 300.0)) for place in places} == {1}
     out_and_back = fly(route((100, 300), (1200, 300), (100, 300)))
