@@ -9,7 +9,9 @@ from crowd_perception.tracking.table import Table
 
 _HIDDEN_WALKER, _HIDDEN_STANDER = 1.0, 0.3
 _FAINT, _CLEAR = 0.65, 0.95
-_MAKE_UP = 0.5
+_MAKE_UP = (25, 70), (1.0, 0.5)  # by a person's height in px
+_WALKER = (0.2, 0.7), (0.0, 1.0)  # what a track that has walked far is, by its density
+_HALF_SURE = 3  # sightings
 _RECOGNITION_TIME = 2 * SECOND
 
 
@@ -21,7 +23,10 @@ def persons_in(tracks: Table, confirm_sightings: int) -> Floats:
     frames = np.maximum(tracks["sightings"] + shared, np.minimum(chances, confirm_sightings))
     persons = tracks["persons"] / frames
     # Somebody who stands and is faint stays faint, and loses density to the haze and to neighbours in every frame.
-    return np.asarray(persons + _MAKE_UP * never_walked(tracks) * persons * (1 - persons).clip(0))
+    made_up = np.interp(tracks["size"], *_MAKE_UP) * never_walked(tracks) * persons * (1 - persons).clip(0)
+    # What walks far is no post or shadow, however faint: it is a whole person, or a scrap of somebody else's density.
+    sureness = tracks["gone"] * (persons < 1) * tracks["sightings"] / (tracks["sightings"] + _HALF_SURE)
+    return np.asarray(persons + made_up + sureness * (np.interp(persons, *_WALKER) - persons))
 
 
 def uncounted(tracks: Table, persons: Floats, inherited: Floats) -> Floats:

@@ -81,7 +81,7 @@ def test_who_is_recognised_and_then_walks_off_is_counted_once():
 
 def test_the_count_does_not_depend_on_where_the_stamps_start():
     frames = [association(start, [300, 300], who=[1], persons=0.55, places=[0]) for start in (0, 10**6)]
-    assert [tracked([one])[0].unique_count for one in frames] == pytest.approx([0.55 + 0.5 * 0.55 * 0.45] * 2)
+    assert [tracked([one])[0].unique_count for one in frames] == pytest.approx([0.55 + 13 / 18 * 0.55 * 0.45] * 2)
 
 
 def test_a_faint_walker_over_surveyed_ground_counts_as_on_new_ground():

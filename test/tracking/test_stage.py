@@ -6,6 +6,8 @@ from builders import association as frame
 from builders import tracked as run
 
 from crowd_perception.errors import InputError
+from crowd_perception.tracking import census
+from crowd_perception.tracking.stage import TrackerStage
 
 TEN = np.array([(400 + 40 * index, 100 + 30 * index) for index in range(10)], float)
 
@@ -95,3 +97,11 @@ def test_tracks_end_although_the_stamps_stand_still():
         for index in range(9)
     )[-1]
     assert (last.stamp, len(last), last.unique_count) == (5, 0, pytest.approx(10))
+
+
+@pytest.mark.parametrize(("persons", "count"), [(0.75, 1), (0.2, 0), (1.6, 1.6)])
+def test_a_track_that_walks_far_is_a_whole_person_or_none(persons, count):
+    tracker = TrackerStage()
+    for index in range(40):
+        tracker.process(frame(index, [100 + 16 * index, 200], who=[0], persons=persons))
+    assert census.persons_in(tracker._tracks, 4) == pytest.approx([count], abs=0.03)
