@@ -41,7 +41,7 @@ def hits(truth: Floats, found: Floats) -> int:
 
 
 def pictures_of(clips: Sequence[Clip], *, every: int = 1) -> Iterable[tuple[Picture, Floats]]:
-    pictures = tqdm([frame for clip in clips for frame in clip.frames[::every]], unit="picture")
+    pictures = tqdm([frame for clip in clips for frame in clip.frames[::every]], unit="picture", disable=None)
     return ((picture.read(), picture.heads) for picture in pictures)
 
 

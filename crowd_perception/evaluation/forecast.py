@@ -26,7 +26,9 @@ def evaluate_forecast(
     """Forecast at each `every`-th whole second, from `inputs` if they are given and else from the runs themselves."""
     forecaster, horizons = DensityForecaster(settings), settings.forecast.horizons
     pairs = list(zip(runs, inputs or runs, strict=True))
-    sums = {run.name: _sums(forecaster, run, seen, horizons, every) for run, seen in tqdm(pairs, unit="run")}
+    sums = {
+        run.name: _sums(forecaster, run, seen, horizons, every) for run, seen in tqdm(pairs, unit="run", disable=None)
+    }
     document: dict[str, Any] = {"horizons": {}, "runs": {}, "patches": {}}
     columns = [f"p_{kind}_{count}" for count in PATCHES for kind in ("mae", "mse")]
     for index, horizon in enumerate(horizons):

@@ -59,4 +59,4 @@ def _labelled_bag(
     footage = BagFootage.open(path, topic=topic, settings=settings)
     if (truth := read_bag_labels(footage, labels)) is None:
         raise InputError(f"{path}: has no crowd/truth topic; give MOTChallenge labels with --labels")
-    return islice(tqdm(footage, total=footage.length, unit="frame"), 0, None, every), truth
+    return islice(tqdm(footage, total=footage.length, unit="frame", disable=None), 0, None, every), truth

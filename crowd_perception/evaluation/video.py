@@ -55,7 +55,7 @@ def evaluate_clips(clips: Sequence[Clip], settings: Settings, *, fps: float | No
     if stills := [clip.name for clip in clips if len(clip.frames) < 2]:
         raise InputError(f"{stills[0]} is a single picture; score stills with --task density")
     pipeline, scores = Pipeline(settings), []
-    for clip in tqdm(clips, unit="clip"):
+    for clip in tqdm(clips, unit="clip", disable=None):
         results = pipeline.run(frames_of(clip, fps=fps or clip.fps or FOLDER_FPS, every=every))
         scores.append(score_clip(clip, ((result.association, result.tracks) for result in results), every=every))
     return scores

@@ -100,7 +100,7 @@ def fit(task: Task, schedule: Schedule, *, folder: Path, seed: int, worker: Work
     count, losses = max(1, schedule.batch // worker.processes), []
 
     steps = range(done + 1, schedule.steps + 1)
-    progress = tqdm(steps, folder.name, schedule.steps, initial=done, unit="step", disable=worker.rank > 0)
+    progress = tqdm(steps, folder.name, schedule.steps, initial=done, unit="step", disable=worker.rank > 0 or None)
     for step in progress:
         for group, share in zip(optimiser.param_groups, (1, schedule.backbone_share), strict=True):
             group["lr"] = share * learning_rate(schedule, step - 1)

@@ -31,7 +31,7 @@ def find_suspects(network: DensityNetwork, corpus: Corpus, store: Path) -> dict[
     known = load_file(store) if store.exists() else {}
     device = next(network.eval().parameters()).device
     if missing := [picture for picture in pictures if str(picture.path) not in known]:
-        for picture in tqdm(missing, "suspects", unit="picture"):
+        for picture in tqdm(missing, "suspects", unit="picture", disable=None):
             density = network(torch.from_numpy(pad_picture(picture.read())[None]).to(device))[0]
             known[str(picture.path)] = find_heads(density[0].cpu().numpy(), _FAINTEST)[0].astype(np.float32)
         store.parent.mkdir(parents=True, exist_ok=True)
