@@ -76,7 +76,7 @@ def write_results(
             stack.callback(lambda: files.close(complete=complete, skipped=footage.skipped))
             if isinstance(footage, Stream):  # it has no other end
                 results = _until_stopped(results)
-            with ExitStack() as filming, tqdm(total=footage.length, unit="frame", disable=not progress or None) as bar:
+            with ExitStack() as filming, tqdm(total=footage.length, unit="frame", disable=not progress) as bar:
                 film = filming.enter_context(closing(VideoWriter(out / VIDEO, first.density.size))) if video else None
                 for result in chain([first], results):
                     files.add(result, elapsed=time.perf_counter() - started)

@@ -55,7 +55,10 @@ class MotionEstimator:
         so_far = np.linalg.solve(self._last.to_anchor, key.motion.to_anchor)
         found = register(key.thumbnail, thumbnail, guess=so_far if self._step is None else self._step @ so_far)
         if found:
-            homography, quality = found.homography, MotionQuality.GROUND if found.on_ground else MotionQuality.CROWD
+            # Soon after the key frame, a crowd holds together as well as ground does. The last full step knew better.
+            too_soon = stamp - key.stamp < _KEY_LIFETIME and key.motion.quality is MotionQuality.CROWD
+            homography = found.homography
+            quality = MotionQuality.GROUND if found.on_ground and not too_soon else MotionQuality.CROWD
         elif key.thumbnail.is_bare and thumbnail.is_bare and key.thumbnail.size == thumbnail.size:
             homography, quality = so_far, MotionQuality.ASSUMED
         else:

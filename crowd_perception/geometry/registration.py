@@ -91,9 +91,12 @@ def _rigid_ground(first: Thumbnail, second: Thumbnail, guess: Floats) -> Floats 
     start, end = _find_patches(first, second, guess, _NARROW_SEARCH)
     homography = _fit(start, end, first.size, _RIGID)
     # Shadows and clothes match too, but only ground holds together to a fraction of a pixel.
-    if homography is None or _agree(homography, start, end, _RIGID).sum() < _MIN_RIGID_PATCHES:
+    if homography is None or (support := _agree(homography, start, end, _RIGID).sum()) < _MIN_RIGID_PATCHES:
         return None
-    return homography
+    # A homography can bend to take in some of the people as well. A similarity that fits nearly as many has not.
+    similarity = _similarity(start, end, first.size, _RIGID)
+    fits = similarity is not None and _agree(similarity, start, end, _RIGID).sum() >= 0.8 * support
+    return similarity if fits else homography
 
 
 def _find_patches(first: Thumbnail, second: Thumbnail, guess: Floats, search: int) -> tuple[Floats, Floats]:
@@ -155,6 +158,10 @@ def _fit(start: Floats, end: Floats, size: tuple[int, int], tolerance: float = _
         hull = cv2.convexHull(start[support.ravel() > 0].astype(np.float32))
         if cv2.contourArea(hull) > 0.25 * size[0] * size[1]:
             return homography
+    return _similarity(start, end, size, tolerance)
+
+
+def _similarity(start: Floats, end: Floats, size: tuple[int, int], tolerance: float) -> Floats | None:
     similarity, support = cv2.estimateAffinePartial2D(start, end, ransacReprojThreshold=tolerance)
     if similarity is None or support.sum() < _MIN_SUPPORT:
         return None

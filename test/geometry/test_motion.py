@@ -83,3 +83,11 @@ def test_a_crowd_that_fills_the_view_and_walks_one_way_does_not_drag_the_camera(
     truth = shots[-1].camera.ground_to_pixels @ np.linalg.inv(shots[0].camera.ground_to_pixels)
     assert len(shots[0].ids) > 300
     assert error(motions, truth) < 3  # the people walk about 25 px
+
+
+def test_motion_that_follows_the_crowd_says_so_in_every_frame(density_stage):
+    shots = fly(Flight(seed=1, scenario=Scenario.STREAM, people=2600, frames=14, fps=20, speed=0, size=(640, 360)))
+    density_stage.reset()
+    motions = [density_stage.process(Frame(s.picture, i * SECOND // 20)).motion for i, s in enumerate(shots)]
+    assert error(motions, np.eye(3)) > 10  # this ground is too plain to find between them
+    assert {motion.quality for motion in motions[6:]} == {MotionQuality.CROWD}
