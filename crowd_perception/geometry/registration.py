@@ -16,7 +16,7 @@ _TOLERANCE = 1.5
 _MIN_SUPPORT = 12
 _OPEN_GROUND = 0.5  # share of the picture; with less, the ground is sought between the people
 _WIDE_SEARCH, _NARROW_SEARCH = 18, 4
-_RIGID = 0.45
+_RIGID, _SHORT_STEP = 0.45, 8
 _MIN_RIGID_PATCHES = 20
 _MIN_LIKENESS = 0.65
 _FLOW = {"winSize": (11, 11), "maxLevel": 4, "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 0.03)}
@@ -93,10 +93,11 @@ def _rigid_ground(first: Thumbnail, second: Thumbnail, guess: Floats) -> Floats 
     # Shadows and clothes match too, but only ground holds together to a fraction of a pixel.
     if homography is None or (support := _agree(homography, start, end, _RIGID).sum()) < _MIN_RIGID_PATCHES:
         return None
-    # A homography can bend to take in some of the people as well. A similarity that fits nearly as many has not.
+    # A homography can bend to take in some of the people as well, and a short step has no need of one.
     similarity = _similarity(start, end, first.size, _RIGID)
-    fits = similarity is not None and _agree(similarity, start, end, _RIGID).sum() >= 0.8 * support
-    return similarity if fits else homography
+    if similarity is None or not _agree(similarity, start, start, _SHORT_STEP).all():
+        return homography
+    return similarity if _agree(similarity, start, end, _RIGID).sum() >= 0.8 * support else homography
 
 
 def _find_patches(first: Thumbnail, second: Thumbnail, guess: Floats, search: int) -> tuple[Floats, Floats]:
