@@ -13,7 +13,7 @@
       head_threshold: 0.2          # persons that a density peak must hold to be a head [0.05, 1], live
       descriptor_threshold: 0.04   # persons that an 8 px cell must hold to keep its descriptor [0.001, 1]
     association:
-      interval: 0.3                # s between matched frames, less if the view moves fast; 0 matches all [0, 2]
+      interval: 0.37               # s between matched frames, less if the view moves fast; 0 matches all [0, 2]
       neighbours: 24               # nearest descriptors that each one attends to and may match [8, 128]
       sinkhorn_iterations: 20      # iterations of optimal transport [1, 200]
       group_size: 9                # K of the reverse top-K check [1, 64]

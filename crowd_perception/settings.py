@@ -42,7 +42,7 @@ class DensitySettings(YamlModel):
 
 class AssociationSettings(YamlModel):
     interval: float = Field(
-        0.3, ge=0.0, le=2.0, description="Seconds between matched frames, sooner if the view moves fast; 0 matches all"
+        0.37, ge=0.0, le=2.0, description="Seconds between matched frames, less if the view moves fast; 0 matches all"
     )
     neighbours: int = Field(24, ge=8, le=128, description="Nearest descriptors that each one attends to and may match")
     sinkhorn_iterations: int = Field(20, ge=1, le=200, description="Iterations of optimal transport")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntFlag
+from functools import cached_property
 
 from crowd_perception.arrays import Floats
 from crowd_perception.geometry.motion import CameraMotion
@@ -29,7 +30,7 @@ class DensityMap:
     cell_size: float
     """Side of a cell in the picture's pixels."""
 
-    @property
+    @cached_property
     def count(self) -> float:
         return float(self.persons.sum(dtype=float))
 

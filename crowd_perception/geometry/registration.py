@@ -45,6 +45,9 @@ def register(first: Thumbnail, second: Thumbnail, guess: Floats) -> Registration
 
 def _follow_corners(first: Thumbnail, second: Thumbnail, guess: Floats) -> Registration | None:
     """Optical flow from `first` to `second`, which is warped by the guess so that roll and zoom do no harm."""
+    packed = first.ground.mean() < _OPEN_GROUND
+    if packed and (between := _rigid_ground(first, second, guess)) is not None:
+        return Registration(between, on_ground=True)
     start = first.corners[inside(transform(guess, first.corners), second.size)]
     if len(start) < _MIN_SUPPORT:
         return None
@@ -56,10 +59,8 @@ def _follow_corners(first: Thumbnail, second: Thumbnail, guess: Floats) -> Regis
     everything = _fit(start, end, first.size)
     if everything is not None and _agree(everything, start, end, 3 * _TOLERANCE).sum() < 0.15 * tried:
         everything = None
-    if everything is not None and first.ground.mean() < _OPEN_GROUND:
-        between = _rigid_ground(first, second, guess)
-        if between is None:
-            between = _ground_between_people(first, second, everything)
+    if everything is not None and packed:
+        between = _ground_between_people(first, second, everything)
         return Registration(everything, on_ground=False) if between is None else Registration(between, on_ground=True)
     ground = first.on_ground(start)
     ground_only = _fit(start[ground], end[ground], first.size)
