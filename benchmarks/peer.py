@@ -1,7 +1,8 @@
 """Our rate beside YOLO11n with BoT-SORT, and beside the paper's configuration in plain torch, on the same frames.
 
-python -m benchmarks.peer VIDEO. Ultralytics is AGPL and never a dependency: install it, and the peers of
-benchmarks/accuracy/requirements.txt, with --no-deps. The others' weights are random, which takes the same time.
+python -m benchmarks.peer VIDEO. Ultralytics is AGPL and never a dependency: install it, torchvision, psutil and
+the peers of benchmarks/accuracy/requirements.txt, with --no-deps.
+The others' weights are random, which takes the same time.
 """
 
 import os
@@ -52,7 +53,9 @@ def yolo_with_botsort(video: str, heads: list[Heads], precision: str) -> Iterabl
     frames = islice(open_footage(video), FRAMES)
     height, width = next(iter(open_footage(video))).picture.shape[:2]
     example = torch.zeros(1, height + -height % 32, width + -width % 32, 3, dtype=torch.uint8)
-    model = openvino.convert_model(FromPixels().eval(), example_input=example, input=list(example.shape))
+    network = FromPixels().eval()
+    network(example)  # its first pass makes the anchors, which a trace must find ready
+    model = openvino.convert_model(network, example_input=example, input=list(example.shape))
     options = {"INFERENCE_PRECISION_HINT": precision, "NUM_STREAMS": 2, "ENABLE_CPU_PINNING": False}
     queue, tracker = (
         openvino.AsyncInferQueue(openvino.compile_model(model, "CPU", options), 2),

@@ -35,7 +35,7 @@ def case(size: tuple[int, int], people: int) -> dict[str, object]:
     def frames() -> Iterator[Frame]:
         return (Frame(scene[: size[1], 3 * index :][:, : size[0]].copy(), stamp_at(index, 30)) for index in range(99))
 
-    return measure(frames, 18, Settings(density={"max_side": 4096}))
+    return measure(frames, 24, Settings(density={"max_side": 4096}))
 
 
 def hour(fps: float) -> None:
