@@ -68,7 +68,8 @@ def analyze(
     print(f"{summary.unique_count:.0f} different people in {summary.frames} frames. Report: {out / REPORT}")
     for alert in summary.alerts:
         where = f" in {alert.zone}" if alert.zone else ""
-        print(f"{alert.peak_level.upper()} at {alert.raised:.0f} s: up to {alert.peak_density:.1f} persons/m2{where}")
+        worst = f"{alert.peak_level.upper()}, {alert.peak_density:.1f} persons/m2{where}"
+        print(f"Alert from {alert.raised:.0f} s, at its worst {worst}")
     if raised := [warning.raised for warning in summary.early_warnings]:
         print(f"Early warnings: {len(raised)}, the first at {min(raised):.0f} s")
     for reason, frames in summary.no_ground_position.items():
