@@ -43,15 +43,17 @@ def upright(frame: av.VideoFrame) -> Picture:
 
 def decode_video(path: Path) -> Iterator[tuple[Picture, float | None] | None]:
     """Each upright picture with its time in seconds, or None for a damaged frame. Raises if the file ends early."""
-    number, end, longest_step = 0, 0.0, 0.25
+    number, decoded, end, longest_step = 0, 0.0, 0.0, 0.25
     with open_video(path) as container:
         video = container.streams.video[0]
         video.thread_type = "AUTO"  # so that it decodes ahead, beside the analysis
         try:
             for packet in container.demux():
-                if (ticks := packet.dts if packet.pts is None else packet.pts) is not None:
-                    time = float((ticks + (packet.duration or 0)) * packet.time_base)
-                    longest_step, end = max(longest_step, time - end if end else 0), max(end, time)
+                # Steps are taken in the order of decoding, as that of showing leaps over several frames.
+                if ticks := [one for one in (packet.dts, packet.pts) if one is not None]:
+                    time, shown = (float((ticks[i] + (packet.duration or 0)) * packet.time_base) for i in (0, -1))
+                    longest_step = max(longest_step, time - decoded if end else 0)
+                    decoded, end = max(decoded, time), max(end, shown)
                 if packet.stream is not video:
                     continue
                 try:

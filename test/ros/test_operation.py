@@ -12,20 +12,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from geometry_msgs.msg import PoseStamped
-from rclpy.qos import qos_profile_sensor_data
-
-from crowd_perception.io.messages.types import header_fields, pose_fields, serialised
 
 pytest.importorskip("crowd_perception.msg", reason="the messages are not built and sourced; run `make test`")
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PoseStamped
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
 from overhead import lattice, walking
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
+from rclpy.qos import qos_profile_sensor_data
 from std_srvs.srv import SetBool, Trigger
 
 from crowd_perception.frame import SECOND, stamp_of
@@ -33,6 +31,7 @@ from crowd_perception.io.messages import topics
 from crowd_perception.io.messages.images import image_fields, picture_of
 from crowd_perception.io.messages.movement import forecast_of
 from crowd_perception.io.messages.perception import density_fields, tracks_fields
+from crowd_perception.io.messages.types import header_fields, pose_fields, serialised
 from crowd_perception.ros.player import Player
 from crowd_perception.ros.processes import running_nodes
 from crowd_perception.ros.wiring import Output, message_class, subscribe
