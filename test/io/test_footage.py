@@ -102,7 +102,9 @@ def test_a_turned_h265_video_and_a_turned_photograph_come_upright(tmp_path):
     picture = np.zeros((64, 96, 3), np.uint8)
     picture[:16, :16] = 255
     with av.open(str(tmp_path / "vidéo 1.MP4"), "w") as container:
-        stream = container.add_stream("libx265", rate=5, width=96, height=64, options={"x265-params": "log-level=none"})
+        stream = container.add_stream(
+            "libx265", rate=5, width=96, height=64, options={"x265-params": "log-level=none:bframes=0"}
+        )
         container.mux([*stream.encode(av.VideoFrame.from_ndarray(picture, "bgr24")), *stream.encode()])
     data = bytearray((tmp_path / "vidéo 1.MP4").read_bytes())
     matrix = data.index(b"tkhd") + 44  # as a phone held upright writes it: a quarter turn clockwise

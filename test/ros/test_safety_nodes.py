@@ -101,7 +101,7 @@ def test_each_frame_gets_the_pose_of_its_own_stamp_though_that_comes_late(
         player.wait(lambda: camera.wanted and poses.wanted, "the node did not start", seconds=120)
         for tick in range(200):  # 50 Hz poses, 200 ms late
             stamp = 100 * SECOND + tick * SECOND // 50
-            poses.send(fields_of(stamp - SECOND // 5, east=(tick - 10) * 5.0))
+            poses.send(fields_of(stamp - SECOND // 5, east=(tick - 10) * 0.5))
             if tick % 2 and 20 < tick < 180:
                 camera.send(image_fields(0 * frames[0].picture[:96, :96], stamp + SECOND // 100))
             time.sleep(0.02)
@@ -109,7 +109,7 @@ def test_each_frame_gets_the_pose_of_its_own_stamp_though_that_comes_late(
         player.wait(lambda: len(densities) > 3, "no results", seconds=30)
     for density in densities:
         assert density.location.pose[0].position[0] == pytest.approx(
-            (stamp_of(density.header.stamp) / SECOND - 100) * 250, abs=0.01
+            (stamp_of(density.header.stamp) / SECOND - 100) * 25, abs=0.001
         )
 
 
