@@ -53,6 +53,10 @@ class CameraNode(StageNode):
         if inputs:
             every(self, 0.02, self._release)
 
+    def run(self) -> None:
+        with self._worker:  # the last frame is published before ROS shuts down
+            super().run()
+
     def _reset_all(self, _: Any, response: Any) -> Any:
         self._resets.send({})
         response.success, response.message = True, "every node starts a new count"

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 import rclpy
+from rclpy.signals import SignalHandlerOptions
 
 from crowd_perception.analysis import write_results
 from crowd_perception.errors import CrowdPerceptionError
@@ -23,13 +24,13 @@ FLIGHT = Flight(seed=1, people=400, frames=75, fps=5.0, speed=2.0)
 
 def through_nodes(footage: Footage, out: Path) -> Summary:
     stay_on_this_machine()
-    rclpy.init()
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         with running_nodes("demo", viewers=False):
             results = Player("demo").play(footage)
             return write_results(results, footage, out, settings=Settings(), video=True, progress=True)
     finally:
-        rclpy.try_shutdown()
+        rclpy.shutdown()
 
 
 def main(source: str = "") -> None:

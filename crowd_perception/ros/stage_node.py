@@ -1,9 +1,6 @@
 """What every node does alike: parameters, the lifecycle, surviving a bad frame or a restart, and diagnostics."""
 
-import signal
-import sys
 import time
-import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -11,7 +8,6 @@ from typing import Any
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from rclpy.executors import ExternalShutdownException
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from std_msgs.msg import Header
 
@@ -19,7 +15,6 @@ from crowd_perception.errors import CrowdPerceptionError
 from crowd_perception.frame import stamp_of
 from crowd_perception.io.messages import topics
 from crowd_perception.ros.checkpoint import Checkpoint
-from crowd_perception.ros.graph import CRASHED
 from crowd_perception.ros.health import Health
 from crowd_perception.ros.parameters import declare_settings
 from crowd_perception.ros.wiring import Packed, every, numbered, subscribe
@@ -113,11 +108,10 @@ class StageNode(LifecycleNode, ABC):  # type: ignore[misc]
         try:
             process(message)
         except Exception as error:
-            if rclpy.ok():
-                cause = str(error) if isinstance(error, CrowdPerceptionError) else f"{type(error).__name__}: {error}"
-                self.health.failures += 1
-                self._failed, self._failure = time.monotonic(), f"frame skipped: {' '.join(cause.split())}"
-                self._warn(self._failure)
+            cause = str(error) if isinstance(error, CrowdPerceptionError) else f"{type(error).__name__}: {error}"
+            self.health.failures += 1
+            self._failed, self._failure = time.monotonic(), f"frame skipped: {' '.join(cause.split())}"
+            self._warn(self._failure)
             return False
         return True
 
@@ -155,22 +149,3 @@ class StageNode(LifecycleNode, ABC):  # type: ignore[misc]
         status = DiagnosticStatus(level=level, name=self.get_fully_qualified_name(), message=text, values=values)
         header = Header(stamp=self.get_clock().now().to_msg())
         self._diagnostics.publish(DiagnosticArray(header=header, status=[status]))
-
-
-def spin(make_node: Callable[[], Any]) -> None:
-    """Run a node until it is told to stop."""
-    rclpy.init()
-    try:
-        make_node().run()
-    except CrowdPerceptionError as error:
-        sys.exit(f"error: {error}")
-    except (KeyboardInterrupt, ExternalShutdownException):
-        pass
-    except Exception:
-        if rclpy.ok():  # else a signal shut ROS down in the middle of a call
-            traceback.print_exc()
-            sys.exit(CRASHED)
-    finally:
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # launch repeats the terminal's Ctrl-C
-        rclpy.try_shutdown()
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # rclpy has just put Python's handler back
