@@ -14,8 +14,8 @@
       descriptor_threshold: 0.04   # persons that an 8 px cell must hold to keep its descriptor [0.001, 1]
     association:
       interval: 0.37               # s between matched frames, less if the view moves fast; 0 matches all [0, 2]
-      neighbours: 24               # nearest descriptors that each one attends to and may match [8, 128]
-      sinkhorn_iterations: 20      # iterations of optimal transport [1, 200]
+      neighbours: 16               # nearest descriptors that each one attends to and may match [8, 128]
+      sinkhorn_iterations: 8       # iterations of optimal transport [1, 200]
       group_size: 9                # K of the reverse top-K check [1, 64]
       match_threshold: 0.1         # probability that a match must exceed [0, 1], live
     tracker:

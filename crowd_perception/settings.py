@@ -44,8 +44,8 @@ class AssociationSettings(YamlModel):
     interval: float = Field(
         0.37, ge=0.0, le=2.0, description="Seconds between matched frames, less if the view moves fast; 0 matches all"
     )
-    neighbours: int = Field(24, ge=8, le=128, description="Nearest descriptors that each one attends to and may match")
-    sinkhorn_iterations: int = Field(20, ge=1, le=200, description="Iterations of optimal transport")
+    neighbours: int = Field(16, ge=8, le=128, description="Nearest descriptors that each one attends to and may match")
+    sinkhorn_iterations: int = Field(8, ge=1, le=200, description="Iterations of optimal transport")
     group_size: int = Field(9, ge=1, le=64, description="K of the reverse top-K check")
     match_threshold: float = Field(0.1, ge=0.0, le=1.0, description="Probability that a match must exceed")
 

@@ -24,12 +24,12 @@ class PilotNode(StageNode):
     def __init__(self) -> None:
         super().__init__("pilot", ["pilot", "telemetry"])
         settings, telemetry = self.settings.pilot, self.settings.telemetry
-        self._texts, self._alerts, self._blind = PilotTexts(settings.interval), list[Alert](), ""
-        self._warnings: list[EarlyWarning] = []
+        self._fault = ""
+        self.reset()
         if settings.mavlink:
             link = MavlinkLink(settings.mavlink, settings.system)
             self._send = link.send
-            every(self, 1.0, link.beat)
+            every(self, 1.0, lambda: self._beat(link))
         elif telemetry.autopilot == "mavros" and message_class(_STATUS_TEXT):
             prefix = telemetry.prefix.rstrip("/") or prefix_of("mavros")
             self._output, self._send = (
@@ -43,10 +43,26 @@ class PilotNode(StageNode):
         subscribe(self, topics.ALERTS, self.receive)
         every(self, 0.25, self._tell)
 
+    def reset(self) -> None:
+        self._texts, self._blind = PilotTexts(self.settings.pilot.interval), ""
+        self._alerts, self._warnings = list[Alert](), list[EarlyWarning]()
+
+    def lack(self) -> tuple[str, bool]:
+        return self._fault, True
+
+    def _beat(self, link: MavlinkLink) -> None:
+        link.beat()
+        if self._fault and not link.fault:  # the pilot may have heard nothing so far
+            self._texts = PilotTexts(self.settings.pilot.interval)
+        self._fault = link.fault
+
     def process(self, message: Any) -> None:
         self._alerts, self._warnings, self._blind = alerts_of(message), warnings_of(message), message.blind
 
     def _tell(self) -> None:
+        if not self.is_active:
+            self.reset()
+            return
         if self.is_starved:
             self._blind, self._warnings = "no pictures are being analysed", []
             self._alerts = [replace(one, state=max(one.state, AlertState.UNSEEN)) for one in self._alerts]

@@ -108,8 +108,6 @@ class CameraNode(StageNode):
 
     def _release(self) -> None:
         """Process the newest picture whose telemetry has come, or has been waited for long enough."""
-        if not self._held:
-            return
         self._telemetry.catch_up()
         self._info.catch_up()
         ready = None

@@ -22,7 +22,7 @@ from crowd_perception.timeline import Pacer
 
 _OUTPUTS = topics.DENSITY, topics.ASSOCIATION, topics.TRACKS
 _PACED = {topics.FLOW: movement.flow_of, topics.FORECAST: movement.forecast_of}
-_SETTLING = 3.5  # s for the nodes to discover each other. Fast DDS repeats a lost announcement after 3
+SETTLING = 3.5  # s for the nodes to discover each other. Fast DDS repeats a lost announcement after 3
 
 
 class Player(Node):  # type: ignore[misc]
@@ -60,7 +60,7 @@ class Player(Node):  # type: ignore[misc]
             return bool(camera.get_subscription_count()) and all(outputs)
 
         self.wait(connected, "the nodes did not start", seconds=120)
-        time.sleep(_SETTLING)
+        time.sleep(SETTLING)
 
     def result_of(self, frame: Frame) -> FrameResult:
         due = [topic for topic, pacer in self._pacers.items() if pacer.takes(frame.stamp)]

@@ -74,7 +74,9 @@ class _MissingFrames:
                 root = camera @ np.linalg.inv(self._others.pose(camera_frame, names[-1], safety.stamp))
                 links.append(self._link(safety.stamp, self._map, names[-1], root))
         if safety.origin and self._others.ancestry(self._map) == [self._map]:
-            links.append(self._link(safety.stamp, "earth", self._map, map_on_earth(safety.origin)))
+            on_earth = map_on_earth(safety.origin)  # of the map without the autopilot's jumps
+            on_earth[:3, 3] -= on_earth[:3, :2] @ safety.pose.offset[:2]
+            links.append(self._link(safety.stamp, "earth", self._map, on_earth))
         if links:
             self._output.send({"transforms": links})
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
@@ -22,8 +23,16 @@ def topic_of(one: Input, settings: TelemetrySettings) -> str:
     )
 
 
+class _Unserved(ReentrantCallbackGroup):  # type: ignore[misc]
+    def can_execute(self, entity: object) -> bool:
+        return False
+
+
 class Subscriptions:
-    """Best effort, which hears reliable publishers too."""
+    """Best effort, which hears reliable publishers too. Only `catch_up` reads them.
+
+    The executor would take one message a topic for each frame, and so fall behind, and mix up their order.
+    """
 
     def __init__(self, node: Node, inputs: Sequence[tuple[str, Input]]) -> None:
         self._node, self._subscriptions, self._absent = node, [], set()
@@ -32,18 +41,23 @@ class Subscriptions:
             if topic == STATIC_TF:
                 quality = QoSProfile(depth=DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
             if kind := message_class(one.type):
-                self._subscriptions.append(node.create_subscription(kind, topic, one.read, quality))
+                self._subscriptions.append(
+                    node.create_subscription(kind, topic, one.read, quality, callback_group=_Unserved())
+                )
             else:
                 self._absent.add(one.type.partition("/")[0])
 
     def catch_up(self) -> None:
-        """Read all that has arrived. The executor takes one message a topic for each frame, and would fall behind."""
+        """Read all that has arrived, in the order of sending: some messages take their stamp from the one before."""
+        arrived = []
         for one in self._subscriptions:
             with one.handle:
                 for _ in range(DEPTH):
                     if (taken := one.handle.take_message(one.msg_type, False)) is None:
                         break
-                    one.callback(taken[0])
+                    arrived.append((taken[1]["source_timestamp"], one.callback, taken[0]))
+        for _, read, message in sorted(arrived, key=lambda one: one[0]):
+            read(message)
 
     def hints(self) -> list[str]:
         """Why telemetry may not be arriving."""

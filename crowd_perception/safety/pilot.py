@@ -56,7 +56,7 @@ class PilotTexts:
                 waiting.append(((2, int(alert.level), -alert.raised), key))
             elif now - when >= _REMINDER and (alert.state is AlertState.ACTIVE or alert.level is Level.CRITICAL):
                 waiting.append(((0, 0, -when), key))
-        gravest = max((one.level for one in alerts if one.state is not AlertState.CLEARED), default=0)
+        gravest = max((one.level for one in alerts if one.state is AlertState.ACTIVE), default=0)
         coming = [one for one in warnings if one.level > max(gravest, self._foretold.get(one.id, 0))]
         if coming and not any(rank[0] == 2 for rank, _ in waiting):
             warning = max(coming, key=lambda one: one.level)

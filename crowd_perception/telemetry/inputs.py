@@ -80,7 +80,7 @@ class _Reader(ABC):
             elapsed = (stamp - then) / SECOND
             jumped = reset or np.linalg.norm(position - before) > _LEAST_JUMP + _FASTEST * abs(elapsed)
             if jumped and abs(elapsed) < 0.5:
-                locator.jumps = locator.jumps + position - before - velocity * elapsed
+                locator.take_out(position - before - velocity * elapsed, stamp)
             elif jumped and elapsed > 0:
                 locator.start_new_map()
             elif elapsed > 0:
@@ -104,18 +104,26 @@ class _Reader(ABC):
 class _Mavros(_Reader):
     """Its height and its mount's attitude have no stamps, and take that of the last attitude."""
 
-    _has_gimbal_device = False
+    _has_pose = _has_gimbal_device = False
 
     def inputs(self) -> list[Input]:
         return [
-            Input("local_position/pose", "geometry_msgs/msg/PoseStamped", lambda one: self._pose(one, one.pose)),
-            Input("local_position/odom", "nav_msgs/msg/Odometry", lambda one: self._pose(one, one.pose.pose)),
+            Input("local_position/pose", "geometry_msgs/msg/PoseStamped", self._stamped_pose),
+            Input("local_position/odom", "nav_msgs/msg/Odometry", self._odometry),
             Input("global_position/global", "sensor_msgs/msg/NavSatFix", self._fix),
             Input("global_position/rel_alt", "std_msgs/msg/Float64", self._height),
             Input("imu/data", "sensor_msgs/msg/Imu", self._imu),
             Input("mount_control/orientation", "geometry_msgs/msg/Quaternion", self._mount),
             Input("gimbal_control/device/attitude_status", "mavros_msgs/msg/GimbalDeviceAttitudeStatus", self._device),
         ]
+
+    def _stamped_pose(self, message: Any) -> None:
+        self._has_pose = True
+        self._pose(message, message.pose)
+
+    def _odometry(self, message: Any) -> None:
+        if not self._has_pose:  # it says the same, and a jump must be taken out only once
+            self._pose(message, message.pose.pose)
 
     def _pose(self, message: Any, pose: Any) -> None:
         self._position(stamp_of(message.header.stamp), np.array(_xyz(pose.position)))

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from crowd_perception.arrays import Floats
+from crowd_perception.frame import SECOND
 from crowd_perception.geometry.earth import Fix, to_map, to_wgs84
 from crowd_perception.geometry.lens import Lens
 from crowd_perception.geometry.pose import CameraPose, Location
@@ -19,6 +20,7 @@ from crowd_perception.telemetry.series import NoPosition, Series
 
 _LOWEST = 1.0  # m above the heads
 _ORIGIN_SLACK, _MOST_SLIP = 2.0, 10.0  # m by which the map may slip on the earth before it is moved, and given up
+_FIX_FOLLOWS = 3 * SECOND  # within which the fix may jump as the position did
 
 
 class Locator:
@@ -41,6 +43,7 @@ class Locator:
         """What the source itself knows to be missing."""
         self.jumps = np.zeros(3)
         """Of the autopilot's position, taken out of `position`."""
+        self._last_jump = 0, 0.0  # stamp and length
         self._origin: Fix | None = None
         self._epoch, self._by_fix = 0, False
 
@@ -52,6 +55,9 @@ class Locator:
     def resume(self, counters: Mapping[str, Any]) -> None:
         self._origin, self.jumps = counters["origin"] and tuple(counters["origin"]), np.array(counters["jumps"])
         self._epoch, self._by_fix = counters["epoch"], counters["by_fix"]
+
+    def take_out(self, jump: Floats, stamp: int) -> None:
+        self.jumps, self._last_jump = self.jumps + jump, (stamp, float(np.linalg.norm(jump)))
 
     def start_new_map(self) -> None:
         self._origin, self._epoch = None, self._epoch + 1
@@ -82,11 +88,11 @@ class Locator:
         if self.source == "none" and not camera.height:
             raise NoPosition("there is no telemetry, and no camera.height for a fixed camera")
         position = np.array([*self._place(stamp, frame), self._height(stamp, frame)])
+        rotation, lens = self._rotation(stamp, frame), self._lens(stamp, size)
         if position[2] < camera.head_height + _LOWEST:
             raise NoPosition(
                 "the camera is not above the heads; if it took off from higher ground, set camera.takeoff_height"
             )
-        rotation, lens = self._rotation(stamp, frame), self._lens(stamp, size)
         origin = self._origin if self.north_known else None
         above_origin = self.position.at(stamp)[2] if self.position else position[2] - camera.takeoff_height
         offset = self.jumps + np.array([0, 0, above_origin - position[2]])
@@ -120,7 +126,8 @@ class Locator:
         with suppress(NoPosition):
             fix = self._fix(stamp)
             slip = np.linalg.norm(to_map(np.array([fix]), self._origin) - place) if self._origin else 0
-            if slip > _MOST_SLIP:
+            jumped, length = self._last_jump
+            if slip > _MOST_SLIP + length * (abs(stamp - jumped) < _FIX_FOLLOWS):
                 self.start_new_map()
             if not self._origin or slip > _ORIGIN_SLACK:
                 latitude, longitude = to_wgs84(-place[None], fix)[0].tolist()

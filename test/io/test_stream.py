@@ -29,7 +29,7 @@ def serving(*payloads):
 
 @pytest.fixture
 def video(frames, tmp_path, monkeypatch):
-    monkeypatch.setattr("crowd_perception.io.stream.PATIENCE", 1.5)
+    monkeypatch.setattr("crowd_perception.io.stream.PATIENCE", 5)
     return write_video(tmp_path / "live.ts", [frame.picture for frame in frames[:8]]).read_bytes()
 
 

@@ -13,10 +13,10 @@ import pytest
 
 pytest.importorskip("crowd_perception.msg", reason="the messages are not built and sourced; run `make test`")
 
-import rclpy
 from builders import raw_encodings
 from builtin_interfaces.msg import Time
 from diagnostic_msgs.msg import DiagnosticArray
+from live import nodes_for, services
 from rcl_interfaces.srv import DescribeParameters, GetParameters
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import CompressedImage, Image
@@ -26,11 +26,6 @@ from crowd_perception import msg
 from crowd_perception.frame import SECOND, Frame, stamp_of
 from crowd_perception.io.messages.images import image_fields
 from crowd_perception.io.messages.types import serialised, time_fields
-from crowd_perception.ros.processes import running_nodes
-
-
-def nodes_for(player, **options):
-    return running_nodes(player.get_namespace().lstrip("/"), **{"viewers": False} | options)
 
 
 def header(stamp):
@@ -139,19 +134,15 @@ def test_a_busy_node_goes_on_with_the_newest_frame(player, frames):
 
 
 def test_a_mistyped_topic_is_diagnosed_and_parameters_are_described(player, tmp_path):
-    def call(kind, service):
-        client = player.create_client(kind, f"tracker/{service}")
-        assert client.wait_for_service(30)
-        future = client.call_async(kind.Request(names=["tracker.memory"]))
-        rclpy.spin_until_future_complete(player, future, timeout_sec=30)
-        return future.result()
-
     (tmp_path / "mine.yaml").write_text("/**:\n  ros__parameters:\n    tracker:\n      memory: 7\n")
     texts, camera = diagnostics_of(player), player.create_publisher(Image, "camera/image", 1)
     with nodes_for(player, image_topic="camera/imgae", params_file=str(tmp_path / "mine.yaml")):
         player.wait(lambda: any("imgae" in text and camera.topic_name in text for text in texts), "silent", seconds=60)
-        (descriptor,) = call(DescribeParameters, "describe_parameters").descriptors
-        (value,) = call(GetParameters, "get_parameters").values
+        call = services(
+            player, {"tracker/describe_parameters": DescribeParameters, "tracker/get_parameters": GetParameters}
+        )
+        (descriptor,) = call("tracker/describe_parameters", names=["tracker.memory"]).descriptors
+        (value,) = call("tracker/get_parameters", names=["tracker.memory"]).values
     assert "missed person" in descriptor.description
     assert descriptor.floating_point_range[0].to_value == 30
     assert value.integer_value == 7

@@ -20,6 +20,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
+from live import heard, nodes_for, services
 from overhead import lattice, walking
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
@@ -32,30 +33,8 @@ from crowd_perception.io.messages.images import image_fields, picture_of
 from crowd_perception.io.messages.movement import forecast_of
 from crowd_perception.io.messages.perception import density_fields, tracks_fields
 from crowd_perception.io.messages.types import header_fields, pose_fields, serialised
-from crowd_perception.ros.player import Player
-from crowd_perception.ros.processes import running_nodes
-from crowd_perception.ros.wiring import Output, message_class, subscribe
-
-
-def nodes_for(player, tmp_path=None, text="", **options):
-    if text:
-        (tmp_path / "mine.yaml").write_text(f"/**:\n  ros__parameters:\n    {text}\n")
-        options["params_file"] = str(tmp_path / "mine.yaml")
-    return running_nodes(player.get_namespace().lstrip("/"), **{"viewers": False} | options)
-
-
-def heard(player, topic):
-    messages = []
-    subscribe(player, topic, messages.append, depth=100)
-    return messages
-
-
-def call(player, kind, name, **fields):
-    client = player.create_client(kind, name)
-    assert client.wait_for_service(60)
-    future = client.call_async(kind.Request(**fields))
-    player.wait(future.done, f"{name} did not answer", seconds=30)
-    return future.result()
+from crowd_perception.ros.player import SETTLING, Player
+from crowd_perception.ros.wiring import Output, message_class
 
 
 def statuses_of(player):
@@ -70,11 +49,11 @@ def statuses_of(player):
 
 def test_lifecycle_pause_reset_and_live_thresholds(player, frames, tmp_path):
     def state():
-        return call(player, GetState, "pipeline/get_state").current_state.label
+        return call("pipeline/get_state").current_state.label
 
     def tune(name, value):
         parameters = [Parameter(name, value=value).to_parameter_msg()]
-        return call(player, SetParameters, "pipeline/set_parameters", parameters=parameters).results[0].successful
+        return call("pipeline/set_parameters", parameters=parameters).results[0].successful
 
     def show(frame, seconds):
         camera.send(image_fields(frame.picture, seconds * SECOND))
@@ -82,15 +61,18 @@ def test_lifecycle_pause_reset_and_live_thresholds(player, frames, tmp_path):
 
     camera, statuses = Output(player, topics.IMAGE), statuses_of(player)
     with nodes_for(player, tmp_path, "node.autostart: false", composed=True):
+        own = {"get_state": GetState, "change_state": ChangeState, "set_parameters": SetParameters}
+        kinds = {f"pipeline/{name}": kind for name, kind in own.items()}
+        call = services(player, kinds | {"crowd/pause": SetBool, "crowd/reset": Trigger})
         assert state() == "unconfigured"
         for transition in (Transition.TRANSITION_CONFIGURE, Transition.TRANSITION_ACTIVATE):
-            assert call(player, ChangeState, "pipeline/change_state", transition=Transition(id=transition)).success
+            assert call("pipeline/change_state", transition=Transition(id=transition)).success
         player.wait_for_nodes(camera.publisher)
         first = show(frames[0], 1)
-        assert (call(player, SetBool, "crowd/pause", data=True).message, state()) == ("paused", "inactive")
-        assert (call(player, SetBool, "crowd/pause", data=False).message, state()) == ("running", "active")
+        assert (call("crowd/pause", data=True).message, state()) == ("paused", "inactive")
+        assert (call("crowd/pause", data=False).message, state()) == ("running", "active")
         assert show(frames[-1], 3).unique_count >= first.unique_count
-        assert call(player, Trigger, "crowd/reset").success
+        assert call("crowd/reset").success
         assert state() == "active"
         again = show(frames[0], 5)
         assert (again.unique_count, len(again)) == (first.unique_count, len(first))
@@ -143,8 +125,7 @@ def test_diagnostics_count_failures_and_name_what_is_missing(player, frames):
         )
         player.wait(lambda: says("running; no ground position", cause), "not diagnosed", seconds=60)
         camera.send({"header": {"stamp": {"sec": 1}}, "encoding": "no such"})
-        time.sleep(0.5)
-        player.wait(lambda: says("frame skipped"), "not reported", seconds=20)
+        player.wait(lambda: "frame skipped" in statuses[-1].message, "not reported", seconds=20)
     assert {one.key: one.value for one in statuses[-1].values}["failures"] == "1"
 
 
@@ -168,11 +149,13 @@ def flight_with_a_restart(player, frames, restart):
     before = list(player.play(frames[:8]))
     restart()
     tracks, camera = heard(player, topics.TRACKS), Output(player, topics.IMAGE)
-    for index in range(600):  # hover until the node is back
+    back = None
+    for index in range(900):  # hover until the node is back, and the others have found it
         camera.send(image_fields(frames[7].picture, frames[7].stamp + 1 + index))
         for _ in range(20):
             rclpy.spin_once(player, timeout_sec=0.01)
-        if len(tracks) > 12:
+        back = back or (tracks and time.monotonic())
+        if len(tracks) > 12 and time.monotonic() - back > SETTLING:
             break
     return before, [
         player.result_of(frame) for frame in frames[8:] if not camera.send(image_fields(frame.picture, frame.stamp))

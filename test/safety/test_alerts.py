@@ -6,6 +6,7 @@ from crowd_perception.density.result import Doubt
 from crowd_perception.frame import SECOND
 from crowd_perception.geometry.pose import Location
 from crowd_perception.safety.pilot import PilotTexts
+from crowd_perception.safety.result import EarlyWarning, Level
 from crowd_perception.safety.stage import SafetyStage
 
 NOBODY, DENSE = np.empty((0, 2)), lattice(4)
@@ -78,7 +79,11 @@ def test_seeing_half_of_a_place_empty_does_not_clear_it():
 
 def test_a_new_map_strands_an_alert_and_does_not_clear_it():
     moved = Location(pose_of(camera_over(), epoch=1), "")
-    assert watch((4, DENSE, {}), (12, NOBODY, {"location": moved}))[-1].alerts[0].state.name == "UNSEEN"
+    (alert,) = watch((4, DENSE, {}), (12, NOBODY, {"location": moved}))[-1].alerts
+    assert alert.state.name == "UNSEEN"
+    texts, warning = PilotTexts(3), EarlyWarning(1, Level.CAUTION, "", 2.5, 4.0, 4.0, (0, 0), None, 0)
+    assert "unseen" in texts.next([alert], 0, warnings=[warning])[1]
+    assert "forecast" in texts.next([alert], 3 * SECOND, warnings=[warning])[1]
 
 
 def test_a_dark_picture_can_still_raise_an_alert():

@@ -171,6 +171,17 @@ def test_a_gimbal_says_where_the_camera_looks(tmp_path, autopilot, flags, xyzw, 
     assert locations(tmp_path, with_gimbal)[-1].pose.rotation == pytest.approx(expected, abs=1e-3)
 
 
+def test_a_reset_that_moves_the_fix_too_keeps_the_map(tmp_path):
+    def reset(t, header):
+        odometry, (*names, fields) = px4(t, header, reset_at=0.8)
+        odometry[2]["position"][0] += 20 * (t >= 0.8)
+        return odometry, (*names, fields | {"lat": fields["lat"] + 27 / 111_190 * (t >= 0.8)})
+
+    first, _, last = (one.pose for one in locations(tmp_path, reset))
+    assert last.epoch == first.epoch
+    assert last.position == pytest.approx(camera_at(1.51).position, abs=0.01)
+
+
 def not_a_number(t, header):
     for topic, kind, fields in px4(t, header):
         yield topic, kind, fields | {"position": [np.nan] * 3}
@@ -186,6 +197,7 @@ def not_a_number(t, header):
         (mavros, {"tilt": 60}, "set camera.field_of_view"),
         (mavros, {"field_of_view": 20, "tilt": 1, "stabilised": True}, "horizon"),
         (mavros, MOUNT | {"takeoff_height": -19}, "not above the heads"),
+        (mavros, {"field_of_view": 65, "takeoff_height": -19}, "set camera.tilt"),
         (lambda *at: (one for one in tf(*at) if one[0] != "tf_static"), {"field_of_view": 65}, "/tf does not lead"),
         (lambda *_: (), MOUNT, "no telemetry"),
     ],
