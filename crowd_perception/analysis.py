@@ -68,6 +68,7 @@ def write_results(
     first = next(results)  # input that yields nothing must not cost the user earlier results
     start = first.frame.stamp if isinstance(footage, BagFootage) else 0
     summary = Summary(input=footage.name, input_fps=footage.fps, start_stamp=start, settings=settings)
+    summary.caveat = footage.caveat
     report, trails, complete = Report(start, settings, with_picture=video), Trails(), False
     try:
         with ExitStack() as stack:

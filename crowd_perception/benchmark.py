@@ -19,7 +19,7 @@ from crowd_perception.simulation.crowd import PACKED_SIDE
 from crowd_perception.simulation.flight import Flight, fly
 
 FPS = 30
-_WARM_UP = 10  # frames, in which networks are compiled
+_WARM_UP = 14  # frames, in which networks are compiled, and at 30 a second the first two are matched
 _PAN = 60  # px each way
 
 

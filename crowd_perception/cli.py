@@ -76,6 +76,10 @@ def analyze(
         print(f"No ground position in {frames} frames: {reason}")
     for name, frames in summary.unplaced_zones.items():
         logging.warning("%s was not watched in %d frames: the camera's place on the earth was unknown", name, frames)
+    if summary.never_in_view:
+        logging.warning("never in view: %s", ", ".join(summary.never_in_view))
+    if summary.caveat:
+        logging.warning("%s", summary.caveat)
     for doubt, frames in summary.doubtful_frames.items():
         logging.warning("%s in %d frames, so the count may be far too low", doubt.replace("_", " "), frames)
 

@@ -1,5 +1,6 @@
 """Typed groups of settings that people write as YAML."""
 
+import re
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,6 +12,24 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from crowd_perception.errors import SettingsError
 
 Self = TypeVar("Self", bound="YamlModel")
+
+
+class _Loader(yaml.SafeLoader):  # type: ignore[misc]
+    """PyYAML would keep only the last of two groups of one name, and read a bearing of 045 as octal."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        names = set()
+        for key, _ in node.value:
+            if (name := str(key.value)) in names:
+                raise ValueError(f"line {key.start_mark.line + 1}: {name[:80]} is given twice; join the two")
+            names.add(name)
+        return dict(super().construct_mapping(node, deep))
+
+    def construct_yaml_int(self, node: yaml.ScalarNode) -> int:
+        return int(node.value) if re.fullmatch(r"[-+]?\d+", node.value) else int(super().construct_yaml_int(node))
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _Loader.construct_yaml_int)
 
 
 class YamlModel(BaseModel):
@@ -41,7 +60,7 @@ class YamlModel(BaseModel):
     @classmethod
     def read(cls: type[Self], path: Path) -> Self:
         try:
-            values = yaml.safe_load(path.read_bytes())
+            values = yaml.load(path.read_bytes(), _Loader)
         except (OSError, yaml.YAMLError, ValueError, RecursionError) as error:
             raise SettingsError(f"{path}: {' '.join(str(error).split())}") from error
         return cls.parse(_nested(values) if isinstance(values, dict) else values or {}, str(path))

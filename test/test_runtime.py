@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from crowd_perception import Pipeline, Settings
+from crowd_perception import DensityStage, Pipeline, Settings
 from crowd_perception.benchmark import measure
 from crowd_perception.errors import OutputError
 from crowd_perception.runtime import Source, load_program
@@ -24,6 +24,13 @@ def test_the_fast_path_gives_what_torch_does_in_f32(frames, results):
 def test_torch_is_not_loaded_after_the_first_run(pipeline):
     script = "import sys, crowd_perception; crowd_perception.Pipeline(); print('torch' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "False"
+
+
+def test_the_first_run_gives_what_later_ones_do(frames, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    stages = DensityStage(), DensityStage()
+    first, later = ([stage.process(frame).count for frame in frames[:4]] for stage in stages)
+    assert first == later
 
 
 def test_a_damaged_or_unwritable_cache_only_costs_time(tmp_path, monkeypatch):
@@ -50,6 +57,6 @@ def test_every_network_is_exported_and_agrees_with_torch(tmp_path):
 
 
 def test_the_benchmark_names_every_stage(frames):
-    found = measure(lambda: frames, 5, Settings())
+    found = measure(lambda: frames, 2, Settings())
     assert list(found["stage_ms"]) == ["reading", "density", "association", "tracker", "flow", "forecast", "safety"]
     assert found["picture"] == "640x368"

@@ -41,7 +41,7 @@ STILLS = {
 }
 FIRST_TEST_CLIP = "060"  # of DroneCrowd
 FPS, JAMS = 2.5, 50
-SEED = 900  # of the simulated test flights; none from here on was trained or tuned on
+SEED = 900  # of the simulated test flights; none from here to 999 was trained or tuned on
 
 
 def show(rows: Sequence[dict[str, object]], digits: int = 1) -> None:

@@ -20,7 +20,8 @@ from crowd_perception.io.labels import Clip
 from crowd_perception.io.walks import Walks
 from crowd_perception.pipeline import Pipeline
 from crowd_perception.result import FrameResult
-from crowd_perception.safety.early import EarlyWarnings, outlook, seconds_until
+from crowd_perception.safety.early import EarlyWarnings
+from crowd_perception.safety.onsets import LIKELY, chances, surroundings
 from crowd_perception.settings import Settings
 from crowd_perception.simulation.bag import ORIGIN
 from crowd_perception.simulation.flight import Flight, SimulatedFrame, fly, paths_of
@@ -126,8 +127,7 @@ def onsets(places: Sequence[Floats], forecasts: Sequence[Forecast]) -> dict[int,
     foreseen = np.array([_in_zones(one, (zones + 0.5) * ZONE) for one in forecasts])
     watched = np.isfinite(foreseen[:, 0]).mean(axis=0) > 0.8
     for level, tally in tallies.items():
-        limits = np.full(len(zones), float(level))
-        warned = np.isfinite([seconds_until(outlook(one), np.array(forecasts[0].horizons), limits) for one in foreseen])
+        warned = np.array([_chances(one, (zones + 0.5) * ZONE, level) for one in forecasts]) >= LIKELY
         for above, warns in zip((truth >= level).T[watched], warned.T[watched], strict=True):
             lasting = _lasting(above)
             for start in lasting[(lasting >= (times[0] + AHEAD) * RATE) & (lasting <= (times[-1] + AHEAD) * RATE)]:
@@ -159,6 +159,15 @@ def _verdict(above: Mask, given: float) -> Counter[str]:
     )
     verdict["never"] = int(not above[round(given * RATE) : round((given + VALID) * RATE)].any())
     return verdict if (given + VALID) * RATE < len(above) else Counter()
+
+
+def _chances(forecast: Forecast, centres: Floats, level: float) -> Floats:
+    """The mean of the four cells that meet in the middle of each zone."""
+    first = np.floor(forecast.raster.cells_of(centres)).astype(int)
+    columns, rows = (first + np.array(list(np.ndindex(2, 2)))[:, None]).reshape(-1, 2).T
+    rows, columns = rows.clip(0, forecast.raster.shape[0] - 1), columns.clip(0, forecast.raster.shape[1] - 1)
+    found = chances(surroundings(forecast, rows, columns), np.full(len(rows), float(level)))
+    return (found * np.isfinite(forecast.persons[0, rows, columns])).reshape(4, -1).mean(axis=0)
 
 
 def _in_zones(forecast: Forecast, centres: Floats) -> Floats:

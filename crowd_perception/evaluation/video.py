@@ -1,5 +1,6 @@
 """Counting and tracking scores on labelled clips, by the protocol of MovingDroneCrowd++."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -54,6 +55,8 @@ def evaluate_clips(clips: Sequence[Clip], settings: Settings, *, fps: float | No
     """Show the pipeline each `every`-th frame of clips that run at `fps`, and score those frames."""
     if stills := [clip.name for clip in clips if len(clip.frames) < 2]:
         raise InputError(f"{stills[0]} is a single picture; score stills with --task density")
+    if any(not (fps or clip.fps) for clip in clips):
+        logging.getLogger(__name__).warning("assuming %g frames a second; give the true rate with --fps", FOLDER_FPS)
     pipeline, scores = Pipeline(settings), []
     for clip in tqdm(clips, unit="clip", disable=None):
         results = pipeline.run(frames_of(clip, fps=fps or clip.fps or FOLDER_FPS, every=every))
@@ -83,6 +86,8 @@ class Scorer:
         self._totals = 0.0, 0.0
 
     def add(self, labelled: LabelledPicture, association: Association, tracks: Tracks) -> None:
+        if len(labelled.ids) > 2 * len(np.unique(labelled.ids)):
+            raise InputError(f"{self._shown.name}: people in one frame share their id; score it with --task density")
         self._shown.frames.append(labelled)
         self._tracked.append((tracks.ids, tracks.positions))
         self._totals = tracks.unique_count, association.entries

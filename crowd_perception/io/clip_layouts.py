@@ -18,7 +18,7 @@ _CROHD, _CROHD_NOT_PEOPLE = "HT21", (2, 3)  # its classes for likenesses such as
 def read_motchallenge(labels: Path) -> Clip:
     folder = labels.parents[1]
     info = read_lines(folder / "seqinfo.ini") if (folder / "seqinfo.ini").exists() else []
-    rate = re.search(r"frameRate\s*=\s*([1-9]\d*\.?\d*)", "\n".join(info))
+    rate = re.search(r"frameRate\s*=\s*([1-9]\d*\.?\d*)", "\n".join(info), re.IGNORECASE)
     frames = motchallenge_frames(labels, list_pictures(folder / "img1"))
     return Clip(folder.name, folder.name, frames, float(rate[1]) if rate else None)
 
@@ -97,6 +97,9 @@ def _frames(
     source: Path, paths: list[Path], numbers: Floats, ids: Floats, heads: Floats, sizes: Floats | None = None
 ) -> list[LabelledPicture]:
     """Deal label rows out to pictures by their frame `numbers`, which start at 0."""
+    strays = [path.name for path in paths if not path.stem.isdigit()]
+    if 0 < len(strays) < len(paths):
+        raise InputError(f"{source}: {strays[0]} is not named by a number, as the other frames are")
     if len(numbers) and not 0 <= numbers.min() <= numbers.max() < len(paths):
         raise InputError(f"{source}: the labels name frames outside the {len(paths)} pictures")
     order = np.argsort(numbers, kind="stable")

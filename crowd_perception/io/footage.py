@@ -26,6 +26,11 @@ class Footage(ABC):
     def name(self) -> str:
         return self.path.resolve().name.encode(errors="replace").decode()
 
+    @property
+    def caveat(self) -> str:
+        """What the reader of its results should know; empty if nothing."""
+        return ""
+
     @abstractmethod
     def __iter__(self) -> Iterator[Frame]: ...
 

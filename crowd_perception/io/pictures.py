@@ -21,7 +21,7 @@ _FORMATS = "JPEG", "PNG", "WEBP", "BMP", "TIFF", "PPM"
 
 def decode_picture(data: bytes, name: str) -> Picture:
     """Decode a JPEG, PNG or the like, upright by its EXIF tag. `name` is for the error message."""
-    check_size(*_size_of(data, name), name)
+    check_size(*size_of(data, name), name)
     try:
         picture = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
     except cv2.error:
@@ -31,7 +31,7 @@ def decode_picture(data: bytes, name: str) -> Picture:
     return picture if picture.dtype == np.uint8 else to_eight_bits(picture)
 
 
-def _size_of(data: bytes, name: str) -> tuple[int, int]:
+def size_of(data: bytes, name: str) -> tuple[int, int]:
     """From the header. OpenCV would first decode gigabytes."""
     try:
         with warnings.catch_warnings():

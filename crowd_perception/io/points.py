@@ -10,10 +10,11 @@ import numpy as np
 
 from crowd_perception.errors import InputError
 from crowd_perception.io.labels import Clip, LabelledPicture
-from crowd_perception.io.pictures import in_order
+from crowd_perception.io.pictures import in_order, size_of
 from crowd_perception.io.tables import read_lines
 
 _COLUMNS = {"image", "x", "y"}
+_MOST_OUTSIDE = 0.1
 
 
 def read_points(path: Path) -> list[Clip]:
@@ -23,7 +24,8 @@ def read_points(path: Path) -> list[Clip]:
     for number, row in rows:
         picture = path.parent / row.get("image", "").replace("\\", "/")
         if picture not in people and not os.path.isfile(picture):  # noqa: PTH113, as pathlib raises for a long name
-            raise InputError(f"{path}, line {number}: no such picture: {row.get('image', '')[:120]!r}")
+            hint = "; save the table as UTF-8" * ("\ufffd" in picture.name)
+            raise InputError(f"{path}, line {number}: no such picture: {row.get('image', '')[:120]!r}{hint}")
         x, y, name = (row.get(column, "") for column in ("x", "y", "id"))
         here = people[picture]  # a row without a point says that the picture shows nobody
         if x or y:
@@ -36,9 +38,10 @@ def read_points(path: Path) -> list[Clip]:
     points = [point for rows_here in people.values() for point in rows_here]
     if len(points) > 2 and max(max(x, y) for x, y, _ in points) <= 1:
         raise InputError(f"{path}: x and y must be in pixels, not in shares of the picture")
-    followed = "id" in header and len({name for _, _, name in points}) < len(
-        points
-    )  # else the ids only number the rows
+    if sum(_beyond(picture, here) for picture, here in people.items()) > 2 + _MOST_OUTSIDE * len(points):
+        raise InputError(f"{path}: many points lie outside their pictures; were those resized after labelling?")
+    numbers_rows = len({name for _, _, name in points}) == len(points)
+    followed = "id" in header and not numbers_rows
     ids: dict[str, int] = {}
     clips: dict[Path, list[LabelledPicture]] = defaultdict(list)
     for picture in in_order(list(people)):
@@ -52,6 +55,15 @@ def read_points(path: Path) -> list[Clip]:
         clips[picture.parent if followed else picture].append(labelled)
     titles = [str(key).removeprefix(f"{path.parent}/") if key != path.parent else "clip" for key in clips]
     return [Clip(title, title, frames) for title, frames in zip(titles, clips.values(), strict=True)]
+
+
+def _beyond(picture: Path, points: list[tuple[float, float, str]]) -> int:
+    """How many lie outside it, whichever way up its EXIF tag turns it."""
+    try:
+        sides = size_of(picture.read_bytes(), str(picture))
+    except OSError as error:
+        raise InputError(f"{picture}: {error.strerror}") from error
+    return min(sum(x > width or y > height for x, y, _ in points) for width, height in (sides, sides[::-1]))
 
 
 def _table(path: Path) -> tuple[list[str], list[tuple[int, dict[str, str]]]]:

@@ -45,6 +45,10 @@ class _Video(Footage):
     telemetry: Locator | Location
     """From its subtitles, or else what holds for every frame."""
 
+    @property
+    def caveat(self) -> str:
+        return self.telemetry.caveat if isinstance(self.telemetry, Locator) else ""
+
     def __iter__(self) -> Iterator[Frame]:
         self.skipped.clear()
         clock, number = VideoClock(self.fps), 0

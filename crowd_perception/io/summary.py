@@ -72,6 +72,10 @@ class Summary(BaseModel):
     """How many frames put nothing on the map, for each reason."""
     unplaced_zones: dict[str, int] = {}
     """For how many frames each zone or line was not on the map."""
+    never_in_view: list[str] = []
+    """Zones and lines."""
+    caveat: str = ""
+    """About the input."""
     peak_density: float | None = None
     """The most persons/m² seen in a 2 × 2 m square."""
     alerts: list[AlertRecord] = []
@@ -111,5 +115,5 @@ class Summary(BaseModel):
                 one.id: AlertRecord.of(one, self.start_stamp) for one in safety.alerts
             }
             self.alerts = list(records.values())
-        self.frames += 1
+        self.frames, self.never_in_view = self.frames + 1, list(safety.unseen)
         self.unique_count, self.entries = round(result.tracks.unique_count, 2), round(result.association.entries, 2)

@@ -1,10 +1,12 @@
 """Label files that hold a row of numbers a line."""
 
+import csv
 import gzip
 import math
 import re
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -54,5 +56,8 @@ def read_table(path: Path, *, columns: int, names: Sequence[str] = ()) -> Floats
 
 def _fields(line: str) -> list[str]:
     separator = next((mark for mark in ";\t," if mark in line), None)
-    # Beside another separator, a comma is a decimal mark.
-    return [text.strip(' "').replace(",", ".") for text in line.split(separator)]
+    texts = line.split(separator)
+    if separator and '"' in line:
+        with suppress(csv.Error):
+            texts = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [text.strip(' "').replace(",", ".") for text in texts]  # a comma that is left is a decimal mark

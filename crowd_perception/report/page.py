@@ -107,6 +107,8 @@ def _warnings(summary: Summary) -> list[str]:
             summary.unplaced_frames
         ),
         f"Changes of scene: {summary.cuts}. People seen on both sides of one may be counted twice.": summary.cuts,
+        f"Never in view: {', '.join(summary.never_in_view)}.": summary.never_in_view,
+        summary.caveat: summary.caveat and summary.peak,
     }
     doubts = [
         f"In {frames:,} of {summary.frames:,} frames {_DOUBTS[doubt]}, so the counts may be far too low."

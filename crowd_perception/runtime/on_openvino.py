@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import warnings
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,8 @@ os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "0")
 import openvino  # noqa: E402
 
 _CORE = openvino.Core()
+# Its bindings set up their tables on first use, and deadlock if two threads make them do so at once.
+_FIRST_USE = threading.Lock()
 
 
 class OpenVinoProgram:
@@ -37,7 +39,7 @@ class OpenVinoProgram:
         }
         options |= {"CPU_RUNTIME_CACHE_CAPACITY": 0} | ({} if source.is_heavy else {"INFERENCE_NUM_THREADS": 1})
         self._compiled = lru_cache(2)(partial(_compile, _converted(source), options))
-        self._thread, self._lock = threading.local(), threading.Lock()
+        self._thread, self._lock, self._used = threading.local(), threading.Lock(), False
         if not source.is_heavy:  # now, and not in the middle of a frame
             self._compiled(Pace.SINGLE, None)
 
@@ -47,7 +49,10 @@ class OpenVinoProgram:
         if getattr(mine, "compiled", None) is not compiled:
             mine.compiled, mine.request = compiled, compiled.create_infer_request()
         arrays = [np.ascontiguousarray(one) for one in inputs]
-        return list(mine.request.infer(arrays, share_inputs=True, share_outputs=True).values())
+        with nullcontext() if self._used else _FIRST_USE:
+            outputs = list(mine.request.infer(arrays, share_inputs=True, share_outputs=True).values())
+            self._used = True
+        return outputs
 
     def fetch(self, output: Any) -> Floats:
         return np.array(output)
@@ -91,6 +96,7 @@ def _converted(source: Source) -> Any:
                 with file.open("rb") as written:
                     os.fsync(written.fileno())  # aircraft are switched off by pulling the battery
                 file.replace(root / file.name)
+        return _CORE.read_model(path, path.with_suffix(".bin"))  # as later runs will; it rounds a little otherwise
     return model
 
 

@@ -58,6 +58,12 @@ def fix_of(place: tuple[float, float], origin: Fix | None) -> Fix | None:
     return origin and tuple(to_wgs84(np.array([place]), origin)[0].tolist())
 
 
+def _zone_with_most(cells: Floats, cell_size: float, zones: Mapping[str, Any]) -> str:
+    places = (cells["number"].T + 0.5) * cell_size
+    count, name = max(((shapely.contains_xy(one, *places).sum(), name) for name, one in zones.items()), default=(0, ""))
+    return name if count else ""
+
+
 def _alert(
     number: int,
     cells: Floats,
@@ -75,7 +81,7 @@ def _alert(
         state=AlertState.ACTIVE,
         level=level,
         peak_level=max(level, before.peak_level) if before else level,
-        zone=zone_at(spot, zones),
+        zone=zone_at(spot, zones) or _zone_with_most(cells[cells["level"] == level], cell_size, zones),
         density=density,
         peak_density=max(density, before.peak_density) if before else density,
         area=len(cells) * cell_size**2,

@@ -1,4 +1,4 @@
-"""Early warnings: ground that the forecast says is about to pass a threshold."""
+"""Early warnings: ground that is likely soon to pass a threshold."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,27 +11,22 @@ from crowd_perception.forecast.result import Forecast
 from crowd_perception.frame import SECOND
 from crowd_perception.geometry.earth import Fix
 from crowd_perception.safety.alerts import fix_of, zone_at
+from crowd_perception.safety.onsets import LIKELY, chances, surroundings
 from crowd_perception.safety.result import EarlyWarning, Level
 
 _SAME_PLACE = 4.0  # m
 _REMEMBERED = 10 * SECOND  # a warning that returns within this keeps its number
 _BOLDNESS = 1.5  # a forecast is the middle of what may come, and a jam mostly grows faster
-_LEAST_RISE = 0.25  # of a threshold; the rim of a crowd that stands still is always near one
 
 
-def outlook(densities: Floats) -> Floats:
-    """How far (horizons, N) densities may well go."""
-    return np.asarray(densities[0] + _BOLDNESS * (densities - densities[0]))
-
-
-def seconds_until(densities: Floats, horizons: Floats, thresholds: Floats) -> Floats:
-    """For (horizons, N) densities that are under their (N,) thresholds now, when they will pass them; else NaN."""
-    over = (densities >= thresholds) & (densities >= densities[0] + _LEAST_RISE * thresholds)
+def _seconds_until(densities: Floats, horizons: Floats, threshold: Floats) -> Floats:
+    """When (horizons, N) densities pass their (N,) thresholds; the last horizon if they do not."""
+    over = densities >= threshold
     first, columns = over.argmax(axis=0).clip(1), np.arange(densities.shape[1])
     before, after = densities[first - 1, columns], densities[first, columns]
-    share = ((thresholds - before) / np.maximum(after - before, 1e-6)).clip(0, 1)
+    share = ((threshold - before) / np.maximum(after - before, 1e-6)).clip(0, 1)
     seconds = horizons[first - 1] + share * np.diff(horizons)[first - 1]
-    return np.where(over.any(axis=0) & (densities[0] < thresholds), seconds, np.nan)
+    return np.asarray(np.where(over.any(axis=0), seconds, horizons[-1]))
 
 
 class EarlyWarnings:
@@ -49,16 +44,15 @@ class EarlyWarnings:
     ) -> tuple[EarlyWarning, ...]:
         """One for each patch of such ground, about the gravest level in it."""
         rows, columns = np.nonzero(np.nan_to_num(forecast.persons[0], nan=-1) >= 0)
-        busy = forecast.in_squares[:, rows, columns].max(axis=0) > 0.05
+        busy = ndimage.maximum_filter(forecast.in_squares.max(axis=0), 5)[rows, columns] > 0.05
         rows, columns = rows[busy], columns[busy]
-        places, densities = (
+        places, around = (
             forecast.raster.places_of(np.column_stack([columns, rows])),
-            outlook(forecast.in_squares[:, rows, columns]),
+            surroundings(forecast, rows, columns),
         )
-        seconds = np.array(
-            [seconds_until(densities, np.array(forecast.horizons), one) for one in thresholds_at(places).T]
-        )
-        levels = (np.isfinite(seconds) * np.arange(1, 1 + len(Level))[:, None]).max(axis=0)
+        thresholds = thresholds_at(places).T
+        likelihoods = np.array([chances(around, one) for one in thresholds])
+        levels = ((likelihoods >= LIKELY) * np.arange(1, 1 + len(Level))[:, None]).max(axis=0)
         marked = np.zeros(forecast.raster.shape, bool)
         marked[rows, columns] = levels > 0
         patches = ndimage.label(ndimage.maximum_filter(marked, 5))[0][rows, columns] * (levels > 0)
@@ -68,15 +62,17 @@ class EarlyWarnings:
         for patch in np.unique(patches[patches > 0]):
             level = levels[patches == patch].max()
             cells = np.flatnonzero((patches == patch) & (levels == level))
-            cell = cells[densities[1:, cells].max(axis=0).argmax()]
+            cell, limits = cells[likelihoods[level - 1, cells].argmax()], thresholds[level - 1, cells]
+            foreseen = forecast.in_squares[:, rows[cells], columns[cells]]
+            outlook = foreseen[0] + _BOLDNESS * (foreseen - foreseen[0])
             place = float(places[cell, 0]), float(places[cell, 1])
             number, raised = self._identify(place, forecast.stamp, taken=warnings)
             warnings[number] = EarlyWarning(
                 id=number,
                 level=Level(level),
                 zone=zone_at(place, zones),
-                density=float(densities[1:, cell].max()),
-                seconds=float(seconds[level - 1, cells].min()),
+                density=float(np.maximum(outlook[1:], limits).max()),
+                seconds=float(_seconds_until(outlook, np.array(forecast.horizons), limits).min()),
                 area=len(cells) * forecast.raster.cell_size**2,
                 place=place,
                 fix=fix_of(place, origin),

@@ -118,3 +118,5 @@ class Safety:
     warnings: tuple[EarlyWarning, ...] = ()
     no_forecast: str = ""
     """Why there can be no early warning; empty if there can."""
+    unseen: tuple[str, ...] = ()
+    """The zones and lines that have not been in view so far."""

@@ -26,6 +26,7 @@ class Site:
         self._counters = {feature.name: LineCounter(feature.name) for feature in features if feature.is_line}
         self._shapes: dict[str, Any] = {}
         self._map: object = None
+        self._seen: set[str] = set()
 
     def place(self, pose: CameraPose) -> None:
         self._map = pose.epoch, pose.origin
@@ -42,7 +43,20 @@ class Site:
 
     @property
     def lines(self) -> tuple[LineState, ...]:
-        return tuple(counter.state for counter in self._counters.values())
+        """Only those that have been in view: the crossings of the others are unknown."""
+        return tuple(counter.state for name, counter in self._counters.items() if name in self._seen)
+
+    @property
+    def unseen(self) -> tuple[str, ...]:
+        return tuple(one.name for one in self._features if one.name not in self._seen)
+
+    def note_view(self, size: tuple[int, int], view: View | None) -> None:
+        for one in self._features:
+            if one.units == "pixels":
+                shown = one.shape.intersects(shapely.box(0, 0, *size))
+            else:
+                shown = view and one.name in self._shapes and self._shapes[one.name].intersects(view.footprint)
+            self._seen.update([one.name] * bool(shown))
 
     def thresholds(self, places: Floats, usual: Floats) -> Floats:
         """(..., 3) for (..., 2) places. Where zones overlap, the smaller decides."""
@@ -56,6 +70,7 @@ class Site:
         for line in lines:
             if line.name in self._counters:
                 self._counters[line.name].state = line
+                self._seen.add(line.name)
 
     def zone_states(self, frame: Density | None, view: View | None) -> tuple[ZoneState, ...]:
         """`frame` is None if its picture cannot be trusted."""

@@ -86,6 +86,7 @@ class SafetyStage:
         blank = frame.motion.quality is MotionQuality.UNKNOWN and frame.count < 1
         view, reason = (None, frame.location.reason or "the picture is blank") if blank else self._view(frame)
         doubts = frame.doubts & ~Doubt.SMALL_PEOPLE if view else frame.doubts  # a view leaves out those too small
+        site.note_view(frame.size, view)
         if view:
             thresholds = site.thresholds(view.centres, thresholds_of(settings))
             self._hot.update(view, thresholds, elapsed=elapsed, trusted=not doubts, last_alert=self._book.last_id)
@@ -111,6 +112,7 @@ class SafetyStage:
             lines=site.lines,
             unplaced=site.unplaced,
             alerts=alerts,
+            unseen=site.unseen,
         )
         self._last = self._with_warnings(self._last)
         return self._last

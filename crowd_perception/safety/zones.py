@@ -1,7 +1,9 @@
 """Zones and counting lines, from GeoJSON."""
 
 import json
+import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -65,8 +67,10 @@ def read_features(settings: SafetySettings) -> list[Feature]:
     path = Path(settings.zones).expanduser()
     if path.is_file() and path.stat().st_size > MOST_BYTES:
         raise SettingsError(f"{path}: larger than {MOST_BYTES // 10**6} MB")
+    if "\ufffd" in (text := "\n".join(read_lines(path))):
+        raise SettingsError(f"{path}: not UTF-8 text, which JSON must be; save it as that")
     try:
-        document = json.loads("\n".join(read_lines(path)))
+        document = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise SettingsError(f"{path}: not JSON ({error})") from error
     entries = document.get("features", [document]) if isinstance(document, dict) else None
@@ -78,7 +82,7 @@ def read_features(settings: SafetySettings) -> list[Feature]:
     for number, entry in enumerate(entries, start=1):
         given = entry.get("properties") if isinstance(entry, dict) else None
         properties = (
-            {key.lower(): value for key, value in given.items() if value not in (None, "")}
+            {key.strip().lower(): value for key, value in given.items() if value not in (None, "")}
             if isinstance(given, dict)
             else {}
         )
@@ -127,7 +131,11 @@ def _shape(entry: dict[str, Any], units: str) -> Any:
 
 
 def _thresholds(properties: dict[str, Any]) -> Floats:
-    stated = np.array([float(str(properties.get(level.name.lower(), "nan")).replace(",", ".")) for level in Level])
+    names = [level.name.lower() for level in Level]
+    for key in properties.keys() - names:
+        if (near := get_close_matches(key[:40], names, 1, 0.8)) and re.fullmatch(r"[\d.,]+", str(properties[key])):
+            raise ValueError(f"has the property {key!r}; the threshold is named {near[0]}")
+    stated = np.array([float(str(properties.get(name, "nan")).replace(",", ".")) for name in names])
     given = stated[~np.isnan(stated)]
     if not ((given >= 0.1) & (given <= 20)).all() or (np.diff(given) < 0).any():
         raise ValueError("caution, warning and critical must rise, from 0.1 to 20 persons/m²")

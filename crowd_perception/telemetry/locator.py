@@ -39,8 +39,9 @@ class Locator:
         self.frames = FrameTree()
         self.lens: Lens | None = None
         self.field_of_view = Series("focal length", patience=1.5, kept=kept)  # degrees across the long side
-        self.lacks = ""
-        """What the source itself knows to be missing."""
+        self.zoom = Series("zoom", patience=1.5, kept=kept)  # digital, on top of the field of view
+        self.lacks = self.caveat = ""
+        """What the source itself knows to be missing, and to be rough."""
         self.jumps = np.zeros(3)
         """Of the autopilot's position, taken out of `position`."""
         self._last_jump = 0, 0.0  # stamp and length
@@ -169,13 +170,16 @@ class Locator:
         return np.asarray((looking * axes.OPTICAL_TO_FLU).as_matrix())
 
     def _lens(self, stamp: int, size: tuple[int, int]) -> Lens:
+        def of_view(degrees: float, share: float = 1) -> Lens:
+            half = np.tan(np.radians(degrees) / 2) * share / (self.zoom.at(stamp)[0] if self.zoom else 1)
+            return Lens.of_view(size, 2 * np.degrees(np.arctan(half)))
+
         if self._camera.field_of_view:
-            return Lens.of_view(size, self._camera.field_of_view)
+            return of_view(self._camera.field_of_view)
         if lens := self.lens:
             if abs(size[0] * lens.size[1] / (size[1] * lens.size[0]) - 1) > 0.02:
                 raise NoPosition(f"the camera info is for pictures of another shape, {lens.size[0]} × {lens.size[1]}")
             return lens.resized(size)
         if self.field_of_view:
-            half = np.radians(self.field_of_view.at(stamp)[0]) / 2
-            return Lens.of_view(size, 2 * np.degrees(np.arctan(np.tan(half) * size[0] / max(size))))
+            return of_view(self.field_of_view.at(stamp)[0], size[0] / max(size))
         raise NoPosition("there is no calibrated camera info; set camera.field_of_view")

@@ -4,13 +4,13 @@ import json
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, distributed, nn
 from tqdm import tqdm
@@ -127,6 +127,12 @@ def fit(task: Task, schedule: Schedule, *, folder: Path, seed: int, worker: Work
             with (folder / "log.jsonl").open("a") as log:
                 print(json.dumps(record), file=log)
     return weights
+
+
+def steps_done(folder: Path) -> int:
+    with suppress(OSError, SafetensorError), safe_open(folder / CHECKPOINT, "pt") as file:
+        return int(file.get_tensor("step"))
+    return 0
 
 
 def _optimiser(task: Task, schedule: Schedule) -> torch.optim.Optimizer:

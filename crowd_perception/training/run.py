@@ -18,7 +18,7 @@ from crowd_perception.training.density_task import DensityTask
 from crowd_perception.training.flow_task import FlowTask
 from crowd_perception.training.forecast_task import ForecastTask
 from crowd_perception.training.imagenet import start_from_imagenet, start_resnet_from_imagenet
-from crowd_perception.training.loop import CHECKPOINT, Worker, fit, joined_worker
+from crowd_perception.training.loop import CHECKPOINT, Worker, fit, joined_worker, steps_done
 from crowd_perception.training.recipe import Recipe, Schedule
 from crowd_perception.training.suspects import find_suspects
 from crowd_perception.weights import SHIPPED, SHIPPED_FLOW, SHIPPED_FORECAST, load_network
@@ -35,6 +35,7 @@ def train(recipe: Recipe, *, data: Path, out: Path, start: Path | None = None) -
         raise SettingsError("an association task needs a density task, or weights to start from")
     if not start and recipe.density and any(source.on_suspects for source in recipe.density.sources):
         raise SettingsError("on_suspects needs weights to start from")
+    _refuse_new_data(recipe, data, out)
     torch.manual_seed(recipe.seed)
     cv2.setNumThreads(torch.get_num_threads())
     with joined_worker() as worker:
@@ -89,6 +90,18 @@ def _claim(out: Path, data: Path, start: Path | None) -> None:
         raise SettingsError(f"{out}: holds a run that began from {note.read_text()}; choose another folder")
     out.mkdir(parents=True, exist_ok=True)
     note.write_text(origin)
+
+
+def _refuse_new_data(recipe: Recipe, data: Path, out: Path) -> None:
+    """A run that has finished would give its old weights again, as if they knew the new labels."""
+    schedules = {name: getattr(recipe, name) for name in ("density", "association", "flow", "forecast")}
+    finished = [name for name, one in schedules.items() if one and steps_done(out / name) >= one.steps]
+    if len(finished) == sum(map(bool, schedules.values())):
+        ended = max((out / name / CHECKPOINT).stat().st_mtime for name in finished)
+        roots = {data / source.path for name in finished for source in schedules[name].sources}
+        for path in (path for root in roots for path in (root, *root.rglob("*"))):
+            if path.is_file() and path.stat().st_mtime > ended and out.resolve() not in path.resolve().parents:
+                raise SettingsError(f"{out}: this run finished before {path} was changed; choose another folder")
 
 
 def _corpus(recipe: Recipe, schedule: Schedule, data: Path, worker: Worker) -> Corpus:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 SHIPPED = Path(__file__).parent / "crowd.safetensors"
-SHIPPED_FLOW, SHIPPED_FORECAST = SHIPPED.with_stem("flow"), SHIPPED.with_stem("forecast")
+SHIPPED_FLOW, SHIPPED_FORECAST, SHIPPED_ONSETS = map(SHIPPED.with_stem, ("flow", "forecast", "onsets"))
 METADATA = {"format": "crowd_perception", "format_version": "1"}
 
 Network = TypeVar("Network", bound="nn.Module")

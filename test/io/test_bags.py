@@ -151,3 +151,4 @@ def test_evaluate_scores_a_bag_against_its_own_truth(packed_bag):
     scores = evaluate_video(packed_bag, Settings(), fps=1, every=2, levels=None, topic=None, labels=None)
     assert scores["wrae"] < 15
     assert scores["hota"] > 60
+    assert [clip["frames"] for clip in scores["by_clip"].values()] == [open_footage(packed_bag).length]

@@ -50,6 +50,7 @@ def test_moving_drone_crowd_splits_list_scenes_or_clips(tmp_path):
         "\ufeffFrame,X\r\n1, 2.5\r\n\r\n3, 4\r\n,\r\n",
         "Labels of 3 May\nframe;x\n1;2,5\n3;4",
         '"1"\t"2.5"\n"3"\t"4"\n',
+        '1,"2,5"\n3,4\n',
         "1 2.5 9\n3  4 9\n",
     ],
 )
@@ -87,4 +88,12 @@ def test_vscrowd_in_both_of_its_releases(tmp_path, text):
     assert (clip.frames[0].ids.tolist(), clip.frames[0].heads.tolist()) == ([68, 52], [[23, 33], [3, 4]])
     put(tmp_path / "annotations/test_001.txt", "0001 68 20 30\n")
     with pytest.raises(InputError, match="line 1"):
+        read_dataset(tmp_path)
+
+
+def test_a_stray_picture_does_not_shift_the_frames(tmp_path):
+    for name in ("1.jpg", "1 (copy).jpg", "2.jpg"):
+        put(tmp_path / "img1" / name)
+    put(tmp_path / "gt/gt.txt", "2,1,5,5,4,4,1\n")
+    with pytest.raises(InputError, match=r"1 \(copy\).jpg is not named by a number"):
         read_dataset(tmp_path)

@@ -49,6 +49,7 @@ def test_identities_make_each_folder_a_clip(folder):
         ("image,x,y\n2.jpg,1,5,2,5\n", "line 2: more values than columns"),
         ("image,x,y,id\n2.jpg,1,2,\n", "line 2: the id is missing"),
         ("image,x,y,id\n2.jpg,1,2,a\n2.jpg,5,2,a\n", "the same id"),
+        ("image,x,y\n" + "2.jpg,150,100\n" * 4, "resized after labelling"),
     ],
 )
 def test_a_fault_is_named(folder, text, cause):

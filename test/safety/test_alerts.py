@@ -146,3 +146,9 @@ def test_the_pilot_is_told_of_lasting_blindness():
         if (text := texts.next([], second * SECOND, blind="set camera.tilt"))
     }
     assert sent == {11: "Crowd blind: set camera.tilt", 131: "Crowd blind: set camera.tilt"}
+
+
+def test_an_alert_names_a_zone_that_it_covers_though_its_worst_spot_is_outside(tmp_path):
+    crowd = np.vstack([lattice(4, side=8), lattice(0.5, side=2, centre=(2, 2))])
+    settings = with_zones(tmp_path, feature("Pit", box(-4, -4, -1, -1)), units="metres")
+    assert [alert.zone for alert in watch((4, crowd, {}), settings=settings)[-1].alerts] == ["Pit"]

@@ -94,6 +94,12 @@ def test_a_line_counts_crossings_by_direction_and_not_those_who_linger_on_it(tmp
     assert (line.rightward, line.leftward) == (2, 1)
 
 
+def test_a_line_that_was_never_in_view_has_no_crossings_to_tell(tmp_path):
+    lines = feature("near", [[0, -3], [0, 3]]), feature("far", [[200, -3], [200, 3]])
+    safety = SafetyStage(with_zones(tmp_path, *lines, units="metres")).observe(seen(0, lattice(1)))
+    assert ([line.name for line in safety.lines], safety.unseen) == (["near"], ("far",))
+
+
 def test_keep_out_and_stand_off():
     safety = SafetyStage().observe(seen(0, lattice(3, 4, (-10, 0)), camera_over(height=35)))
     cells, corner = keep_out(safety, safety.grid, margin=10)

@@ -47,6 +47,7 @@ def test_geojson_as_map_programs_save_it(tmp_path):
         (feature("B", SQUARE, units="feet"), "units must be"),
         (feature("B", SQUARE, caution=4, warning=3), "must rise"),
         (feature("B", SQUARE, caution="high"), "'high'"),
+        (feature("B", SQUARE, critcal=3), "the threshold is named critical"),
         (feature("B", SQUARE) | {"geometry": None}, "no geometry"),
         (feature("B", SQUARE) | {"geometry": {"type": "Point", "coordinates": [11, 48]}}, "is a Point"),
         (feature("A", SQUARE), "another feature has this name"),
@@ -73,3 +74,10 @@ def test_any_json_gives_zones_or_one_line(tmp_path_factory, value, kind):
         assert "\n" not in str(error)
     else:
         assert all(one.shape.is_valid for one in features)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_a_name_is_never_garbled(tmp_path, encoding):
+    (tmp_path / "z.json").write_text(json.dumps(feature("Bühne", SQUARE), ensure_ascii=False), encoding)
+    with pytest.raises(CrowdPerceptionError, match="not UTF-8"):
+        read_features(SafetySettings(zones=str(tmp_path / "z.json")))

@@ -47,6 +47,23 @@ def test_altitude_above_sea_level_is_never_taken_for_height(tmp_path):
     assert (pose.position[2], pose.lens.focal_length) == pytest.approx((37, 160 * 28 / 35))
 
 
+@pytest.mark.parametrize("zoom", ["DZOOM 2.000,", "[dzoom_ratio: 2.00]", "[dzoom_ratio: 20000, delta:0]"])
+def test_digital_zoom_narrows_a_stated_field_of_view(tmp_path, zoom):
+    plain, zoomed = (
+        read_srt(put(tmp_path / "a.srt", subtitles(f"{one} {CUE}")), SETTINGS).locate(0, (160, 90)).pose.lens
+        for one in ("", zoom)
+    )
+    assert zoomed.focal_length == pytest.approx(2 * plain.focal_length)
+
+
+def test_places_in_coarse_steps_give_a_smooth_path_and_a_caveat(tmp_path):
+    truth = 52.5 + 1.3e-5 * np.arange(50)
+    text = "".join(f"1\n00:00:{at:02},000 -->\nGPS (13.25, {one:.4f}, 9), H 30m\n\n" for at, one in enumerate(truth))
+    locator = read_srt(put(tmp_path / "a.srt", text), SETTINGS)
+    assert [locator.fix.at(at * SECOND)[0] for at in range(5, 42)] == pytest.approx(truth[5:42], abs=1e-5)
+    assert "steps of 11 m" in locator.caveat
+
+
 @given(st.integers(0, len(subtitles(CUE))))
 def test_a_file_cut_anywhere_gives_no_wrong_value(tmp_path_factory, length):
     try:
@@ -59,7 +76,7 @@ def test_a_file_cut_anywhere_gives_no_wrong_value(tmp_path_factory, length):
 
 
 def test_subtitles_beside_a_video_place_its_frames(tmp_path):
-    video = write_video(tmp_path / "DJI 1.MP4", [np.zeros((90, 160, 3), np.uint8)] * 2)
+    video = write_video(tmp_path / "dji 1.MP4", [np.zeros((90, 160, 3), np.uint8)] * 2)
     put(tmp_path / "DJI 1.SRT", subtitles(CUE))
     pose = next(iter(open_footage(video))).location.pose
     east, north = pose.to_ground(np.array([[79.5, 0]]), 0)[0]  # the top of the picture is where the gimbal points

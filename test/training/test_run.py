@@ -53,6 +53,10 @@ def test_a_finished_run_is_not_passed_off_as_another(flight, tmp_path):
     train(Recipe(**RECIPE), data=data, out=tmp_path, start=SHIPPED)
     with pytest.raises(SettingsError, match="holds a run"):
         train(Recipe(density=SCHEDULE), data=data, out=tmp_path)
+    for checkpoint in tmp_path.glob("*/checkpoint.safetensors"):
+        os.utime(checkpoint, (0, 0))
+    with pytest.raises(SettingsError, match="finished before"):
+        train(Recipe(**RECIPE), data=data, out=tmp_path, start=SHIPPED)
     with pytest.raises(WeightsError, match="another density network"):
         train(Recipe(**RECIPE | {"density": SCHEDULE | {"steps": 5}}), data=data, out=tmp_path, start=SHIPPED)
 
