@@ -55,10 +55,6 @@ class Pipeline:
     def finish(self, frame: Frame, estimate: Estimate) -> FrameResult:
         return self._follow(frame, self._density.place(estimate, frame))
 
-    def will_match(self, frame: Frame) -> bool:
-        """Whether `finish` is sure to take long over this frame."""
-        return self._association.is_due(frame.stamp)
-
     def run(self, frames: Iterable[Frame]) -> Iterator[FrameResult]:
         """Start a new count, and `process` a recording. It is quicker, as the network works a few frames ahead."""
         self.reset()

@@ -57,10 +57,6 @@ class AssociationStage:
             self._reference, self._resumed = frame, False
         return Association(frame.stamp, frame.size, frame.heads, frame.motion, matching, self._entries, frame.location)
 
-    def is_due(self, stamp: int) -> bool:
-        """Whether it is time to match. Where stamps stand still they say nothing, and every frame is matched."""
-        return not (self._reference and 0 < stamp - self._reference.stamp < self._settings.interval * SECOND)
-
     def _match_if_due(self, frame: Density) -> Matching | None:
         reference = self._reference
         motion = frame.motion.from_earlier(reference.motion) if reference else None
@@ -71,7 +67,8 @@ class AssociationStage:
 
         corners = np.array([[0, 0], [1, 0], [0, 1], [1, 1]]) * frame.size
         shift = np.abs(transform(motion, corners) - corners).max() / max(frame.size)
-        if not self.is_due(frame.stamp) and shift < _MAX_VIEW_SHIFT:
+        # Where stamps stand still they say nothing, and every frame is matched.
+        if 0 < frame.stamp - reference.stamp < self._settings.interval * SECOND and shift < _MAX_VIEW_SHIFT:
             return None
         forward, backward = self._partners(reference, frame, motion)
         shared, inflow = split_map(frame, backward != UNMATCHED, np.linalg.inv(motion))

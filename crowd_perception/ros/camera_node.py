@@ -41,10 +41,6 @@ class CameraNode(StageNode):
     def finish(self, frame: Frame, estimate: Estimate, frame_id: str) -> None:
         """Do the rest, and publish the results. It runs on a second thread, while the next frame is looked at."""
 
-    def finishes_slowly(self, frame: Frame) -> bool:
-        """Then the next frame waits. Side by side, both would be late."""
-        return False
-
     def listen(self) -> None:
         self._camera = CameraSubscription(self, numbered(self._hold, self.health.hear))
         self._resets = Output(self, topics.RESET)
@@ -91,10 +87,7 @@ class CameraNode(StageNode):
             self.note_done(stamp)
 
         self._finishing.result()
-        if self.finishes_slowly(frame):
-            finish(None)
-        else:
-            self._finishing = self._worker.submit(self.guarded, finish, None)
+        self._finishing = self._worker.submit(self.guarded, finish, None)
 
     def receive(self, message: Any) -> None:
         self._heard = time.monotonic()

@@ -57,9 +57,6 @@ class PipelineNode(CameraNode):
     def look(self, frame: Frame) -> Estimate:
         return self._pipeline.look(frame)
 
-    def finishes_slowly(self, frame: Frame) -> bool:
-        return self._pipeline.will_match(frame)
-
     def finish(self, frame: Frame, estimate: Estimate, frame_id: str) -> None:
         result = self._pipeline.finish(frame, estimate)
         self.save()
