@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from crowd_perception.arrays import Floats, Ints, Mask
+from crowd_perception.density.result import Density
 from crowd_perception.flow.result import Direction, Flow
 from crowd_perception.flow.stage import FlowStage
 from crowd_perception.forecast.forecaster import DensityForecaster, raster_for
@@ -26,6 +27,7 @@ from crowd_perception.settings import Settings
 from crowd_perception.simulation.bag import ORIGIN
 from crowd_perception.simulation.flight import Flight, SimulatedFrame, fly, paths_of
 from crowd_perception.tracking.assignment import nearest_points
+from crowd_perception.tracking.result import Tracks
 from crowd_perception.tracking.walkers import STATURE
 
 MOVING, STANDING = 0.3, 0.1  # m/s
@@ -93,7 +95,7 @@ def simulated_directions(flights: Iterable[Flight], settings: Settings, *, telem
 
 
 def filmed_directions(
-    clip: Clip, frames: Sequence, tracks: Sequence, settings: Settings, *, walking: bool
+    clip: Clip, frames: Sequence[Density], tracks: Sequence[Tracks], settings: Settings, *, walking: bool
 ) -> Counter[str]:
     """The labels give true velocities once the measured camera motion is out. People in the other clips stand."""
     stage, tally, back = FlowStage(settings), Counter[str](), 2
@@ -167,7 +169,7 @@ def _chances(forecast: Forecast, centres: Floats, level: float) -> Floats:
     columns, rows = (first + np.array(list(np.ndindex(2, 2)))[:, None]).reshape(-1, 2).T
     rows, columns = rows.clip(0, forecast.raster.shape[0] - 1), columns.clip(0, forecast.raster.shape[1] - 1)
     found = chances(surroundings(forecast, rows, columns), np.full(len(rows), float(level)))
-    return (found * np.isfinite(forecast.persons[0, rows, columns])).reshape(4, -1).mean(axis=0)
+    return np.asarray((found * np.isfinite(forecast.persons[0, rows, columns])).reshape(4, -1).mean(axis=0))
 
 
 def _in_zones(forecast: Forecast, centres: Floats) -> Floats:
