@@ -154,7 +154,7 @@ def flight_with_a_restart(player, frames, restart):
         camera.send(image_fields(frames[7].picture, frames[7].stamp + 1 + index))
         for _ in range(20):
             rclpy.spin_once(player, timeout_sec=0.01)
-        back = back or (tracks and time.monotonic())
+        back = back or (time.monotonic() if tracks else None)
         if len(tracks) > 12 and time.monotonic() - back > SETTLING:
             break
     return before, [
